@@ -1,0 +1,63 @@
+// The few routines that know the processor. One table is chosen at run time; a port adds another.
+#pragma once
+
+#include <vector>
+
+#include "Core/bytes.h"
+
+namespace marbled {
+
+struct AesKey {
+  Block rounds[11];
+};
+
+/// A 128 x 128 bit matrix, a row to a block.
+struct Tile {
+  Block rows[128];
+};
+
+/// SoftSpokenOT's shape: 128 correlation bits come from 32 trees of depth 4.
+inline constexpr size_t tree_depth = 4, tree_leaves = size_t{1} << tree_depth, tree_count = 128 / tree_depth;
+
+struct TreeSums {
+  Block trees[tree_count];
+};
+
+struct Kernels {
+  const char* name;
+
+  void (*expand_key)(Block key, AesKey& out);
+
+  /// out[i] = AES(key, {first.low + i, first.high}).
+  void (*counter_mode)(const AesKey& key, Block first, Block* out, size_t count);
+
+  /// out[i * key_count + k] = AES(keys[k], {first.low + i, first.high}). `key_count` is even.
+  void (*counter_mode_many)(const AesKey* keys, size_t key_count, Block first, Block* out, size_t count);
+
+  /// The tweakable correlation-robust hash P(P(x) ^ t) ^ P(x), with P = AES(key, .),
+  /// x = in[i] ^ offset and t = {tweak.low + i, tweak.high}.
+  void (*hash_blocks)(const AesKey& key, const Block* in, Block offset, Block tweak, Block* out, size_t count);
+
+  /// With r(t, x) = AES(leaves[x * tree_count + t], {first + i, 0}), row j * tree_count + t of tiles[i] is the
+  /// XOR of r(t, x) over the x with bit j set, and sums[i] the XOR over all x. Without `sums`, leaf 0 is not read.
+  void (*fold_leaves)(const AesKey* leaves, Word first, Tile* tiles, TreeSums* sums, size_t count);
+
+  /// Transposes tiles in place. `count` is even.
+  void (*transpose)(Tile* tiles, size_t count);
+
+  /// out[i] = a[i * a_step] * b[i * b_step] in GF(2)[X] / (X^128 + X^7 + X^2 + X + 1).
+  void (*binary_multiply)(Block* out, const Block* a, size_t a_step, const Block* b, size_t b_step, size_t count);
+
+  /// Row r of `sum` gains the sum of weights[i] * tiles[i].rows[r] in the same field.
+  void (*weigh_tiles)(Tile& sum, const Tile* tiles, const Block* weights, size_t count);
+};
+
+/// Every table that this processor can run, the fastest first. Throws BadInput if there is none.
+std::vector<const Kernels*> supported_kernels();
+
+inline const Kernels& kernels() {
+  static const Kernels& fastest = *supported_kernels().front();
+  return fastest;
+}
+
+}  // namespace marbled

@@ -1,0 +1,234 @@
+// The kernels for x86-64. Built twice: for AES-NI, and for AVX2 with VAES and VPCLMULQDQ.
+#include <cstring>
+
+#include "Core/kernels.h"
+#include "Core/simd_x86.h"
+
+namespace marbled {
+namespace {
+
+constexpr size_t depth = 8;  // vectors in flight, enough to hide the latency of an AES round
+constexpr size_t stride = depth * lanes;
+constexpr size_t key_blocks = sizeof(AesKey) / sizeof(Block), tile_blocks = sizeof(Tile) / sizeof(Block);
+using Pipeline = Vec[depth];
+
+Vec advance(Vec counter, size_t by) { return MARBLED_SIMD(add_epi64)(counter, splat({by, 0})); }
+
+template <int RoundConstant>
+void next_round_key(Block* previous) {
+  __m128i key = load_one(previous);
+  const __m128i assist = _mm_shuffle_epi32(_mm_aeskeygenassist_si128(key, RoundConstant), 0xff);
+  key ^= _mm_slli_si128(key, 4);
+  key ^= _mm_slli_si128(key, 8);
+  store_one(previous + 1, key ^ assist);
+}
+
+template <int... RoundConstants>
+void expand_key(Block key, AesKey& out) {
+  Block* round = out.rounds;
+  *round = key;
+  (next_round_key<RoundConstants>(round++), ...);
+}
+
+template <class RoundKey>
+[[gnu::always_inline]] inline void encrypt(Pipeline& state, RoundKey round_key) {
+  Vec key = round_key(0);
+  for (Vec& x : state) x ^= key;
+#pragma GCC unroll 9
+  for (size_t round = 1; round < 10; ++round) {
+    key = round_key(round);
+    for (Vec& x : state) x = aes_round(x, key);
+  }
+  key = round_key(10);
+  for (Vec& x : state) x = aes_last_round(x, key);
+}
+
+[[gnu::always_inline]] inline void encrypt(Pipeline& state, const AesKey& key) {
+  encrypt(state, [&](size_t round) { return splat(key.rounds[round]); });
+}
+
+/// Encrypts `depth` successive counters, each lane under its own key.
+[[gnu::always_inline]] inline void encrypt_counters(Pipeline& state, const AesKey* keys, Vec first) {
+  for (size_t i = 0; i < depth; ++i) state[i] = advance(first, i);
+  encrypt(state, [&](size_t round) { return load_apart(&keys->rounds[round], key_blocks); });
+}
+
+void counter_mode(const AesKey& key, Block first, Block* out, size_t count) {
+  Vec counter = MARBLED_SIMD(add_epi64)(splat(first), lane_numbers());
+  for (size_t done = 0; done < count; done += stride, counter = advance(counter, stride)) {
+    Pipeline state;
+    for (size_t i = 0; i < depth; ++i) state[i] = advance(counter, i * lanes);
+    encrypt(state, key);
+    Block tail[stride];
+    Block* to = count - done < stride ? tail : out + done;
+    for (size_t i = 0; i < depth; ++i) store(to + i * lanes, state[i]);
+    if (to == tail) std::memcpy(out + done, tail, (count - done) * sizeof(Block));
+  }
+}
+
+void counter_mode_many(const AesKey* keys, size_t key_count, Block first, Block* out, size_t count) {
+  for (size_t done = 0; done < count; done += depth) {
+    const Vec counter = advance(splat(first), done);
+    for (size_t key = 0; key < key_count; key += lanes) {
+      Pipeline state;
+      encrypt_counters(state, keys + key, counter);
+      for (size_t i = 0; i < depth; ++i)
+        if (done + i < count) store(out + (done + i) * key_count + key, state[i]);
+    }
+  }
+}
+
+[[gnu::always_inline]] inline void hash_stride(const AesKey& key, const Block* in, Vec offset, Vec tweak, Block* out) {
+  Pipeline state;
+  for (size_t i = 0; i < depth; ++i) state[i] = load(in + i * lanes) ^ offset;
+  encrypt(state, key);
+  for (size_t i = 0; i < depth; ++i) {
+    store(out + i * lanes, state[i]);
+    state[i] ^= advance(tweak, i * lanes);
+  }
+  encrypt(state, key);
+  for (size_t i = 0; i < depth; ++i) store(out + i * lanes, load(out + i * lanes) ^ state[i]);
+}
+
+void hash_blocks(const AesKey& key, const Block* in, Block offset, Block tweak, Block* out, size_t count) {
+  Vec tweaks = MARBLED_SIMD(add_epi64)(splat(tweak), lane_numbers());
+  for (; count >= stride; count -= stride, in += stride, out += stride, tweaks = advance(tweaks, stride))
+    hash_stride(key, in, splat(offset), tweaks, out);
+  if (count == 0) return;
+  Block tail[stride] = {};
+  std::memcpy(tail, in, count * sizeof(Block));
+  hash_stride(key, tail, splat(offset), tweaks, tail);
+  std::memcpy(out, tail, count * sizeof(Block));
+}
+
+/// Halves the leaves once per bit: the odd ones sum to that bit's row, and neighbours merge for the next.
+template <size_t Count>
+[[gnu::always_inline]] inline Vec fold(const Vec (&nodes)[Count], Block* row) {
+  if constexpr (Count == 1) {
+    return nodes[0];
+  } else {
+    Vec odd{}, merged[Count / 2];
+    for (size_t i = 0; i < Count / 2; ++i) {
+      odd ^= nodes[2 * i + 1];
+      merged[i] = nodes[2 * i] ^ nodes[2 * i + 1];
+    }
+    store(row, odd);
+    return fold(merged, row + tree_count);
+  }
+}
+
+void fold_leaves(const AesKey* leaves, Word first, Tile* tiles, TreeSums* sums, size_t count) {
+  Vec streams[depth][tree_leaves] = {};
+  for (size_t done = 0; done < count; done += depth) {
+    const Vec counter = splat({first + done, 0});
+    for (size_t tree = 0; tree < tree_count; tree += lanes) {
+      for (size_t leaf = sums != nullptr ? 0 : 1; leaf < tree_leaves; ++leaf) {
+        Pipeline state;
+        encrypt_counters(state, leaves + leaf * tree_count + tree, counter);
+        for (size_t i = 0; i < depth; ++i) streams[i][leaf] = state[i];
+      }
+      for (size_t i = 0; i < depth && done + i < count; ++i) {
+        const Vec sum = fold(streams[i], tiles[done + i].rows + tree);
+        if (sums != nullptr) store(sums[done + i].trees + tree, sum);
+      }
+    }
+  }
+}
+
+/// Four perfect shuffles transpose a 16 x 16 matrix of bytes.
+[[gnu::always_inline]] inline void transpose_bytes(Vec (&rows)[16]) {
+#pragma GCC unroll 4
+  for (int pass = 0; pass < 4; ++pass) {
+    Vec shuffled[16];
+    for (size_t i = 0; i < 8; ++i) {
+      shuffled[2 * i] = MARBLED_SIMD(unpacklo_epi8)(rows[i], rows[i + 8]);
+      shuffled[2 * i + 1] = MARBLED_SIMD(unpackhi_epi8)(rows[i], rows[i + 8]);
+    }
+    for (size_t i = 0; i < 16; ++i) rows[i] = shuffled[i];
+  }
+}
+
+/// One step of transposing the 8 x 8 bit matrices that lie across eight vectors, one at each byte.
+template <size_t Distance, char Mask>
+[[gnu::always_inline]] inline void swap_bits(Vec (&rows)[8]) {
+  for (size_t i = 0; i < 8; ++i) {
+    if ((i & Distance) != 0) continue;
+    const Vec moved = (MARBLED_SIMD(srli_epi64)(rows[i], Distance) ^ rows[i + Distance]) & MARBLED_SIMD(set1_epi8)(Mask);
+    rows[i + Distance] ^= moved;
+    rows[i] ^= MARBLED_SIMD(slli_epi64)(moved, Distance);
+  }
+}
+
+void transpose(Tile* tiles, size_t count) {
+  for (Tile* tile = tiles; tile < tiles + count; tile += lanes) {
+    Vec by_byte[8][16];
+    for (size_t bit = 0; bit < 8; ++bit) {
+      Vec rows[16];
+      for (size_t i = 0; i < 16; ++i) rows[i] = load_apart(&tile->rows[8 * i + bit], tile_blocks);
+      transpose_bytes(rows);
+      for (size_t i = 0; i < 16; ++i) by_byte[bit][i] = rows[i];
+    }
+    for (size_t byte = 0; byte < 16; ++byte) {
+      Vec rows[8];
+      for (size_t bit = 0; bit < 8; ++bit) rows[bit] = by_byte[bit][byte];
+      swap_bits<4, 0x0f>(rows);
+      swap_bits<2, 0x33>(rows);
+      swap_bits<1, 0x55>(rows);
+      for (size_t bit = 0; bit < 8; ++bit) store_apart(&tile->rows[8 * byte + bit], tile_blocks, rows[bit]);
+    }
+  }
+}
+
+/// A sum of carry-less products, reduced once at the end.
+struct WideProduct {
+  Vec low{}, middle{}, high{};
+
+  void add(Vec a, Vec b) {
+    low ^= clmul<0x00>(a, b);
+    middle ^= clmul<0x01>(a, b) ^ clmul<0x10>(a, b);
+    high ^= clmul<0x11>(a, b);
+  }
+
+  Vec reduce() const {
+    const Vec tail = splat({0x87, 0});
+    const Vec folded = middle ^ clmul<0x01>(high, tail) ^ MARBLED_SIMD(unpacklo_epi64)(Vec{}, high);
+    return low ^ clmul<0x01>(folded, tail) ^ MARBLED_SIMD(unpacklo_epi64)(Vec{}, folded);
+  }
+};
+
+void binary_multiply(Block* out, const Block* a, size_t a_step, const Block* b, size_t b_step, size_t count) {
+  size_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    WideProduct product;
+    product.add(load_apart(a + i * a_step, a_step), load_apart(b + i * b_step, b_step));
+    store(out + i, product.reduce());
+  }
+  if (i == count) return;
+  WideProduct product;
+  product.add(splat(a[i * a_step]), splat(b[i * b_step]));
+  store_first(out + i, product.reduce());
+}
+
+void weigh_tiles(Tile& sum, const Tile* tiles, const Block* weights, size_t count) {
+  for (size_t row = 0; row < tile_blocks; row += lanes) {
+    WideProduct product;
+    for (size_t i = 0; i < count; ++i) product.add(load(tiles[i].rows + row), splat(weights[i]));
+    store(sum.rows + row, load(sum.rows + row) ^ product.reduce());
+  }
+}
+
+}  // namespace
+
+extern const Kernels MARBLED_KERNELS = {
+    lanes == 2 ? "VAES" : "AES-NI",
+    expand_key<0x01, 0x02, 0x04, 0x08, 0x10, 0x20, 0x40, 0x80, 0x1b, 0x36>,
+    counter_mode,
+    counter_mode_many,
+    hash_blocks,
+    fold_leaves,
+    transpose,
+    binary_multiply,
+    weigh_tiles,
+};
+
+}  // namespace marbled

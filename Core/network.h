@@ -1,0 +1,104 @@
+// The parties' only contact: lock-step exchanges of one tagged message with each peer.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "Core/bytes.h"
+#include "Core/errors.h"
+
+namespace marbled {
+
+inline constexpr size_t max_parties = 256;
+
+/// The protocol step that a message belongs to.
+enum class Tag : unsigned char {
+  hello,
+  session,
+  coin_commit,
+  coin_open,
+  base_ot,
+  ot_trees,
+  ot_extension,
+  ot_challenge,
+  ot_response,
+  products,
+  authentication,
+  input_shares,
+  sacrifice,
+  square_difference,
+  bit_square,
+  bit_sums,
+  online,
+  mac_commit,
+  mac_open,
+};
+
+inline constexpr auto tag_names = std::to_array<std::string_view>(
+    {"hello", "session", "coin_commit", "coin_open", "base_ot", "ot_trees", "ot_extension", "ot_challenge",
+     "ot_response", "products", "authentication", "input_shares", "sacrifice", "square_difference", "bit_square",
+     "bit_sums", "online", "mac_commit", "mac_open"});
+static_assert(tag_names.size() == static_cast<size_t>(Tag::mac_open) + 1);
+
+inline std::string name_of(Tag tag) { return std::string(tag_names.at(static_cast<size_t>(tag))); }
+
+class Network {
+ public:
+  Network(size_t self, size_t parties) : self_(self), parties_(parties) {
+    for (size_t party = 0; party < parties; ++party)
+      if (party != self) peers_.push_back(party);
+  }
+  virtual ~Network() = default;
+
+  size_t self() const { return self_; }
+  size_t parties() const { return parties_; }
+  const std::vector<size_t>& peers() const { return peers_; }
+
+  /// Sends outgoing[p] to each peer p while it fills incoming[p], so that no size can deadlock.
+  /// The receiver fixes the length: any other length or tag is a CheckFailed. A closed link is a PeerLost.
+  virtual void exchange(Tag tag, std::span<const Bytes> outgoing, std::span<const MutableBytes> incoming) = 0;
+
+  /// The same, with each peer's two buffers given by a function of its number.
+  template <class Outgoing, class Incoming>
+  void exchange_each(Tag tag, Outgoing outgoing, Incoming incoming) {
+    for (const size_t peer : peers_) {
+      outgoing_[peer] = outgoing(peer);
+      incoming_[peer] = incoming(peer);
+    }
+    exchange(tag, outgoing_, incoming_);
+  }
+
+  /// Sends each peer its own message of one fixed type, and returns theirs.
+  template <class Message>
+  std::vector<Message> swap(Tag tag, const std::vector<Message>& outgoing) {
+    std::vector<Message> incoming(parties_);
+    exchange_each(
+        tag, [&](size_t peer) { return bytes_of(outgoing[peer]); },
+        [&](size_t peer) { return writable_bytes_of(incoming[peer]); });
+    return incoming;
+  }
+
+  /// Tells the peers, as far as possible, who stopped the run and with which status, and nothing more.
+  virtual void announce_stop(size_t origin, Status status) noexcept = 0;
+
+  /// Counted at the socket.
+  virtual size_t bytes_sent() const = 0;
+
+ private:
+  size_t self_, parties_;
+  std::vector<size_t> peers_;
+  std::vector<Bytes> outgoing_{parties_};
+  std::vector<MutableBytes> incoming_{parties_};
+};
+
+/// The network of a party that is alone.
+class NoNetwork final : public Network {
+ public:
+  NoNetwork() : Network(0, 1) {}
+  void exchange(Tag /*tag*/, std::span<const Bytes> /*out*/, std::span<const MutableBytes> /*in*/) override {}
+  void announce_stop(size_t /*origin*/, Status /*status*/) noexcept override {}
+  size_t bytes_sent() const override { return 0; }
+};
+
+}  // namespace marbled

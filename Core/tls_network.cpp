@@ -1,0 +1,154 @@
+#include "Core/tls_network.h"
+
+#include <poll.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "Core/tls_link.h"
+
+namespace marbled {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+constexpr auto spin_time = std::chrono::microseconds(200);
+constexpr auto farewell_time = std::chrono::milliseconds(200);
+
+/// Precedes each message. A notice that the run has stopped is a header alone, with origin and status as its length.
+struct Header {
+  Word packed;
+
+  static constexpr Word stop_tag = 0xff;
+  static Header of(Word tag, Word length) { return {length << 8 | tag}; }
+  Word tag() const { return packed & 0xff; }
+  Word length() const { return packed >> 8; }
+};
+
+/// One exchange with one peer.
+struct Transfer {
+  Bytes unsent;
+  Header expected, header;
+  MutableBytes unread_header, unread;
+};
+
+[[noreturn]] void refuse(size_t peer, Header got, Header expected) {
+  if (got.tag() != Header::stop_tag)
+    throw CheckFailed(party_name(peer) + " sent a message of the wrong kind or length at step " +
+                      name_of(static_cast<Tag>(expected.tag())));
+  const size_t origin = got.length() >> 8;
+  std::string message = party_name(origin);
+  switch (static_cast<Status>(got.length() & 0xff)) {
+    case Status::program_failed: message += " stopped: its program failed"; break;
+    case Status::bad_input: message += " stopped: it had bad input"; break;
+    case Status::check_failed: message += " stopped: it saw a security check fail"; break;
+    default: message += " was lost";
+  }
+  throw PeerLost(origin, origin == peer ? message : message + ", says " + party_name(peer));
+}
+
+class TlsNetwork final : public Network {
+ public:
+  TlsNetwork(size_t self, const std::vector<int>& sockets, const Identity& identity,
+             const std::vector<PublicKey>& keys, bool spin)
+      : Network(self, sockets.size()), links_(parties()), transfers_(parties()), spin_(spin) {
+    for (const size_t peer : peers())
+      links_[peer] = std::make_unique<TlsLink>(sockets[peer], identity, peer, keys.at(peer), self < peer);
+    drive([&](size_t peer) { return links_[peer]->handshake() ? 0 : links_[peer]->has_output() ? POLLOUT : POLLIN; });
+  }
+
+  void exchange(Tag tag, std::span<const Bytes> outgoing, std::span<const MutableBytes> incoming) override {
+    for (const size_t peer : peers()) {
+      Transfer& transfer = transfers_[peer];
+      transfer.expected = Header::of(static_cast<Word>(tag), incoming[peer].size());
+      transfer.unread_header = writable_bytes_of(transfer.header);
+      transfer.unread = incoming[peer];
+      begin_message(peer, Header::of(static_cast<Word>(tag), outgoing[peer].size()), outgoing[peer]);
+    }
+    drive([&](size_t peer) {
+      const bool sent = send_more(peer), received = receive_more(peer);
+      return (sent ? 0 : POLLOUT) | (received ? 0 : POLLIN);
+    });
+  }
+
+  void announce_stop(size_t origin, Status status) noexcept override {
+    const Header notice = Header::of(Header::stop_tag, origin << 8 | static_cast<Word>(status));
+    for (const size_t peer : peers()) {
+      try {
+        // In the middle of a message the peer would take a notice for data, so it only sees the link close.
+        if (transfers_[peer].unsent.empty() && links_[peer]->flush()) begin_message(peer, notice, {});
+        links_[peer]->flush();
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): this link is already beyond use
+      }
+      shutdown(links_[peer]->socket(), SHUT_WR);
+    }
+    drive([&](size_t peer) { return links_[peer]->drain() ? 0 : POLLIN; }, Clock::now() + farewell_time);
+  }
+
+  size_t bytes_sent() const override {
+    size_t total = 0;
+    for (const size_t peer : peers()) total += links_[peer]->bytes_sent();
+    return total;
+  }
+
+ private:
+  /// The header shares a TLS record with the start of the body, so a short message is one record.
+  void begin_message(size_t peer, Header header, Bytes body) {
+    std::array<std::byte, 2048> record;
+    const size_t start = std::min(body.size(), record.size() - sizeof header);
+    std::ranges::copy(bytes_of(header), record.begin());
+    std::ranges::copy(body.first(start), record.begin() + sizeof header);
+    links_[peer]->write(std::span(record).first(sizeof header + start));
+    transfers_[peer].unsent = body.subspan(start);
+  }
+
+  bool send_more(size_t peer) {
+    Bytes& unsent = transfers_[peer].unsent;
+    unsent = unsent.subspan(links_[peer]->write(unsent));
+    return links_[peer]->flush() && unsent.empty();
+  }
+
+  bool receive_more(size_t peer) {
+    Transfer& transfer = transfers_[peer];
+    transfer.unread_header = transfer.unread_header.subspan(links_[peer]->read(transfer.unread_header));
+    if (!transfer.unread_header.empty()) return false;
+    if (transfer.header.packed != transfer.expected.packed) refuse(peer, transfer.header, transfer.expected);
+    transfer.unread = transfer.unread.subspan(links_[peer]->read(transfer.unread));
+    return transfer.unread.empty();
+  }
+
+  /// Calls `step` for every peer until none has a poll event left to wait for.
+  template <class Step>
+  void drive(Step step, Clock::time_point deadline = Clock::time_point::max()) {
+    const bool limited = deadline != Clock::time_point::max();
+    while (!limited || Clock::now() < deadline) {
+      waiting_.clear();
+      for (const size_t peer : peers())
+        if (const int events = step(peer); events != 0)
+          waiting_.push_back({links_[peer]->socket(), static_cast<short>(events), 0});
+      if (waiting_.empty()) return;
+      if (!spin_ || !spin_until_ready()) poll(waiting_.data(), waiting_.size(), limited ? 10 : -1);
+    }
+  }
+
+  bool spin_until_ready() {
+    const auto until = Clock::now() + spin_time;
+    while (poll(waiting_.data(), waiting_.size(), 0) == 0)
+      if (Clock::now() > until) return false;
+    return true;
+  }
+
+  std::vector<std::unique_ptr<TlsLink>> links_;
+  std::vector<Transfer> transfers_;
+  std::vector<pollfd> waiting_;
+  bool spin_;
+};
+
+}  // namespace
+
+std::unique_ptr<Network> connect_tls(size_t self, const std::vector<int>& sockets, const Identity& identity,
+                                     const std::vector<PublicKey>& keys, bool spin) {
+  return std::make_unique<TlsNetwork>(self, sockets, identity, keys, spin);
+}
+
+}  // namespace marbled

@@ -1,0 +1,83 @@
+#include "Protocols/checker.h"
+
+#include <exception>
+
+namespace marbled {
+
+UncheckedOpenings::~UncheckedOpenings() {
+  if (words() != 0 && std::uncaught_exceptions() == 0) std::terminate();
+}
+
+void UncheckedOpenings::add(Domain domain, const Planes& values, const Planes& shares) {
+  values_[domain].insert(values_[domain].end(), values.at(), values.at(1));
+  macs_[domain].insert(macs_[domain].end(), shares.at(1), shares.at(2));
+}
+
+Checker::Checker(Session& session, const Fields& fields) : session_(session), fields_(fields) {
+  for (const Domain domain : all_domains) fields[domain]->sample(session.random(), keys_[domain].data(), 1);
+  session.prepare_coin();
+}
+
+Checker::~Checker() { wipe(writable_bytes_of(keys_)); }
+
+void Checker::check(UncheckedOpenings& openings) {
+  const auto empty_openings = [&] {
+    for (const Domain domain : all_domains) {
+      openings.values_[domain].clear();
+      openings.macs_[domain].clear();
+    }
+  };
+  if (locked_.exchange(true)) {
+    empty_openings();
+    throw CheckFailed("the MAC key is in another check, or was destroyed by one that did not pass");
+  }
+  try {
+    run_check(openings);
+  } catch (...) {
+    empty_openings();
+    wipe(writable_bytes_of(keys_));
+    throw;
+  }
+  empty_openings();
+  locked_ = false;
+}
+
+/// This party's share of the sum of coefficient * (MAC - key * value), which is zero if all openings were true.
+Element Checker::residue(Domain domain, Prg& coefficients, const std::vector<Word>& values,
+                         const std::vector<Word>& macs) const {
+  constexpr size_t chunk = 512;
+  const Field& field = *fields_[domain];
+  const size_t count = values.size() / field.width();
+  Planes weights = field.vector(std::min(chunk, count));
+  Element value{}, mac{};
+  for (size_t done = 0; done < count; done += chunk) {
+    const size_t piece = std::min(chunk, count - done);
+    field.sample(coefficients, weights.at(), piece);
+    field.dot_add(value.data(), weights.at(), &values[done * field.width()], piece);
+    field.dot_add(mac.data(), weights.at(), &macs[done * field.width()], piece);
+  }
+  field.multiply(value.data(), value.data(), key(domain), 1);
+  field.subtract(mac.data(), mac.data(), value.data(), 1);
+  return mac;
+}
+
+void Checker::run_check(const UncheckedOpenings& openings) {
+  Prg coefficients(session_.toss_coin());
+  ByDomain<Element> residues{};
+  for (const Domain domain : all_domains)
+    residues[domain] = residue(domain, coefficients, openings.values_[domain], openings.macs_[domain]);
+
+  ByDomain<Element> sums{};
+  for (const auto& value :
+       session_.commit_and_open(Tag::mac_commit, Tag::mac_open, std::bit_cast<Session::Value>(residues))) {
+    const auto shares = std::bit_cast<ByDomain<Element>>(value);
+    for (const Domain domain : all_domains) {
+      const Field& field = *fields_[domain];
+      if (!field.contains(shares[domain].data(), 1)) throw CheckFailed("a MAC check share is not in the field");
+      field.add(sums[domain].data(), sums[domain].data(), shares[domain].data(), 1);
+    }
+  }
+  if (sums.prime != Element{} || sums.binary != Element{}) throw CheckFailed("the MACs do not match the opened values");
+}
+
+}  // namespace marbled

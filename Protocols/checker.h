@@ -1,0 +1,54 @@
+// The SPDZ MAC check (thesis Figure 4.9) for every field at once, and the one owner of the MAC keys.
+// A failed check can reveal the keys, so checks run one at a time, and the first that does not pass is the last.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "Core/field.h"
+#include "Protocols/session.h"
+
+namespace marbled {
+
+/// Opened values that no check has vouched for yet. To drop them, other than by an error, ends the process.
+class UncheckedOpenings {
+ public:
+  UncheckedOpenings() = default;
+  UncheckedOpenings(const UncheckedOpenings&) = delete;
+  UncheckedOpenings& operator=(const UncheckedOpenings&) = delete;
+  ~UncheckedOpenings();
+
+  /// Claims that `shares` open to `values`.
+  void add(Domain domain, const Planes& values, const Planes& shares);
+  size_t words() const { return values_.prime.size() + values_.binary.size(); }
+
+ private:
+  friend class Checker;
+  ByDomain<std::vector<Word>> values_, macs_;
+};
+
+class Checker {
+ public:
+  /// Draws this party's key shares.
+  Checker(Session& session, const Fields& fields);
+  Checker(const Checker&) = delete;
+  Checker& operator=(const Checker&) = delete;
+  ~Checker();
+
+  const Word* key(Domain domain) const { return keys_[domain].data(); }
+
+  /// Empties `openings`, and throws CheckFailed if one of them, or any broadcast so far, was false. Three rounds.
+  void check(UncheckedOpenings& openings);
+
+ private:
+  Element residue(Domain domain, Prg& coefficients, const std::vector<Word>& values,
+                  const std::vector<Word>& macs) const;
+  void run_check(const UncheckedOpenings& openings);
+
+  Session& session_;
+  Fields fields_;
+  ByDomain<Element> keys_{};
+  std::atomic<bool> locked_ = false;  // during a check, and for good after one that did not pass
+};
+
+}  // namespace marbled

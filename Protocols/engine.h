@@ -1,0 +1,81 @@
+// The online phase as the VM sees it: requests queue up, and one exchange serves them all.
+#pragma once
+
+#include "Protocols/supply.h"
+
+namespace marbled {
+
+/// A value that may still be on its way.
+struct Future {
+  Planes value;
+  bool pending = false;
+};
+
+/// The duty to fill a Future. `outstanding` counts its maker's open promises.
+class Promise {
+ public:
+  Promise(Future& future, size_t& outstanding) : future_(&future), outstanding_(&outstanding) {
+    future.pending = true;
+    ++outstanding;
+  }
+
+  Planes& value() const { return future_->value; }
+  void keep() const {
+    future_->pending = false;
+    --*outstanding_;
+  }
+
+ private:
+  Future* future_;
+  size_t* outstanding_;
+};
+
+struct MatrixShape {
+  size_t rows, inner, columns;
+};
+
+enum class Opening : unsigned char {
+  /// Under a statistical mask. Checked before; the result may only be computed with, and is checked later.
+  masked,
+  /// For anyone to use. Checked before, and again before the result is handed over.
+  revealed,
+};
+
+/// Operands are copied, and are never empty.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual const Shares& shares() const = 0;
+  virtual Supply& supply() = 0;
+  /// Whether shares are the values themselves.
+  virtual bool is_cleartext() const = 0;
+  /// Whether this process acts for `party`.
+  virtual bool acts_for(size_t party) const = 0;
+
+  /// Element by element; the shorter operand repeats.
+  virtual void multiply(Domain domain, const Planes& x, const Planes& y, Promise product) = 0;
+  /// Row-major matrices.
+  virtual void multiply_matrices(Domain domain, const Planes& x, const Planes& y, MatrixShape shape,
+                                 Promise product) = 0;
+  virtual void open(Domain domain, const Planes& shares, Opening kind, Promise values) = 0;
+  /// Only the length of `values` matters to a process that does not act for `owner`.
+  virtual void input(Domain domain, size_t owner, const Planes& values, Promise shares) = 0;
+
+  virtual bool has_requests() const = 0;
+  /// One message to each peer, and the checks that it calls for. Long products may take several.
+  virtual void exchange() = 0;
+  /// Checks all that was opened so far. A run must end with this.
+  virtual void check() = 0;
+
+  /// Online exchanges, checks included, and elements opened in them.
+  virtual size_t rounds() const = 0;
+  virtual size_t openings() const = 0;
+};
+
+/// The SPDZ online phase (thesis Figure 3.3), without MACs below the Active level.
+template <class Level>
+std::unique_ptr<Engine> make_engine(const Sharing<Level>& sharing, Preprocessor<Level>& preprocessor, size_t parties,
+                                    const ByDomain<Counts>& expected, Progress progress);
+
+}  // namespace marbled

@@ -1,0 +1,110 @@
+#include "Protocols/mascot.h"
+
+#include "Protocols/sacrifice.h"
+
+namespace marbled {
+namespace {
+
+constexpr size_t candidate_columns = 5;  // a, b, c, a', c'
+
+}  // namespace
+
+size_t mascot_tau(size_t field_bits, size_t security) { return 2 + ceil_div(2 * security, field_bits); }
+
+size_t mascot_security_limit(size_t field_bits) { return field_bits - 2 * std::bit_width(field_bits - 1); }
+
+Mascot::Mascot(const Sharing<Active>& sharing, Workers<Active>& workers, size_t security)
+    : Preprocessor(sharing), workers_(workers), security_(security) {
+  for (const Domain domain : all_domains) {
+    const size_t bits = sharing.field(domain).bits();
+    if (security > mascot_security_limit(bits))
+      throw BadInput("a field of " + std::to_string(bits) + " bits gives MASCOT at most " +
+                     std::to_string(mascot_security_limit(bits)) + " bits of statistical security, not " +
+                     std::to_string(security));
+  }
+}
+
+Cope& Mascot::cope(Domain domain) {
+  if (!cope_[domain]) cope_[domain] = std::make_unique<Cope>(workers_, sharing().field(domain), sharing().key(domain));
+  return *cope_[domain];
+}
+
+Planes Mascot::authenticate(Domain domain, const Planes& shares, const Planes& values, std::optional<size_t> owner) {
+  Cope& authenticator = cope(domain);
+  Planes result = sharing().vector(domain, shares.length());
+  std::copy(shares.at(), shares.at(1), result.at());
+  workers_.spread(sharing().field(domain), shares.length(), 1, [&](auto& worker, size_t first, size_t count) {
+    const Planes macs = authenticator.macs(worker, values.part(first, count), owner);
+    std::copy(macs.at(), macs.at(1), result.at(1, first));
+  });
+  return result;
+}
+
+Planes Mascot::unchecked_random(Domain domain, size_t count) {
+  const Planes shares = uniform(domain, count);
+  return authenticate(domain, shares, shares, std::nullopt);
+}
+
+/// This party's shares of the candidate columns, one after another.
+Planes Mascot::multiply_and_combine(Worker<Active>& worker, const Field& field, size_t count) const {
+  const size_t tau = mascot_tau(field.bits(), security_);
+  Prg& random = worker.session().random();
+  const Planes raw_a = field.random_vector(random, tau * count), b = field.random_vector(random, count);
+  Planes raw_b = field.vector(tau * count);
+  raw_b.tile(0, b, 0, tau * count);
+  const Planes raw_c = worker.multiply(field, raw_a, raw_b);
+
+  Prg coin(worker.session().toss_coin());
+  Planes columns = field.vector(candidate_columns * count);
+  columns.zero();
+  columns.copy(count, b, 0, count);
+  for (const auto [a_column, c_column] : {std::array<size_t, 2>{0, 2}, {3, 4}}) {
+    for (size_t term = 0; term < tau; ++term) {
+      const Planes r = field.random_vector(coin, count);
+      field.multiply_add(columns.at(0, a_column * count), r.at(), raw_a.at(0, term * count), count);
+      field.multiply_add(columns.at(0, c_column * count), r.at(), raw_c.at(0, term * count), count);
+    }
+  }
+  return columns;
+}
+
+Batch Mascot::triples(Domain domain, size_t count) {
+  const Field& field = sharing().field(domain);
+  Cope& authenticator = cope(domain);
+  Batch candidates;
+  while (candidates.size() < candidate_columns) candidates.push_back(sharing().vector(domain, count));
+  workers_.spread(field, count, candidate_columns, [&](auto& worker, size_t first, size_t piece) {
+    const Planes values = multiply_and_combine(worker, field, piece);
+    const Planes macs = authenticator.macs(worker, values, std::nullopt);
+    for (size_t column = 0; column < candidate_columns; ++column) {
+      std::copy_n(values.at(0, column * piece), piece * field.width(), candidates[column].at(0, first));
+      std::copy_n(macs.at(0, column * piece), piece * field.width(), candidates[column].at(1, first));
+    }
+  });
+  return sacrifice(sharing(), domain, std::move(candidates), unchecked_random(domain, 1));
+}
+
+Batch Mascot::randoms(Domain domain, size_t count) {
+  Batch batch = batch_of(unchecked_random(domain, count));
+  check_authentication(sharing(), domain, batch, unchecked_random(domain, 1));
+  return batch;
+}
+
+Batch Mascot::masks(Domain domain, size_t owner, size_t count) {
+  const Batch dealt = deal_masks(sharing().session(), sharing().field(domain), owner, count + 1);
+  const Planes shares = authenticate(domain, dealt[0], dealt[1], owner);
+  Batch batch = batch_of(shares.part(0, count), dealt[1].part(0, count));
+  check_authentication(sharing(), domain, std::span(batch).first(1), shares.part(count, 1));
+  return batch;
+}
+
+Batch Mascot::binary_bits(size_t count) {
+  const Field& field = sharing().field(Domain::binary);
+  Session& session = sharing().session();
+  const Planes mine = random_bits(field, session.random(), count + security_);
+  const Batch candidates = batch_of(authenticate(Domain::binary, mine, mine, std::nullopt));
+  check_authentication(sharing(), Domain::binary, candidates, unchecked_random(Domain::binary, 1));
+  return batch_of(check_binary_bits(sharing(), candidates[0], security_));
+}
+
+}  // namespace marbled

@@ -1,0 +1,40 @@
+// MASCOT (Keller, Orsini and Scholl, CCS 2016; thesis 3.5): actively secure preprocessing from oblivious transfer,
+// against any number of corrupt parties. Departures: a party's random share of a triple is authenticated as it is,
+// not shared again, and one combination over all parties checks the MACs, in the same MAC check as the sacrifice.
+#pragma once
+
+#include "Protocols/cope.h"
+#include "Protocols/preprocessor.h"
+
+namespace marbled {
+
+/// How many raw products one triple combines, so that what a cheater learns of them leaves the triple uniform.
+size_t mascot_tau(size_t field_bits, size_t security);
+
+/// The most statistical security that MASCOT's MACs give in a field: its bits, less twice their logarithm.
+size_t mascot_security_limit(size_t field_bits);
+
+class Mascot final : public Preprocessor<Active> {
+ public:
+  /// Throws BadInput if a field is too small for `security` bits.
+  Mascot(const Sharing<Active>& sharing, Workers<Active>& workers, size_t security);
+
+  Batch triples(Domain domain, size_t count) override;
+  Batch randoms(Domain domain, size_t count) override;
+  Batch masks(Domain domain, size_t owner, size_t count) override;
+
+  /// Gives `shares` MACs that are not yet checked. `values` are the owner's secrets, or without one the shares.
+  Planes authenticate(Domain domain, const Planes& shares, const Planes& values, std::optional<size_t> owner);
+
+ private:
+  Batch binary_bits(size_t count) override;
+  Cope& cope(Domain domain);
+  Planes unchecked_random(Domain domain, size_t count);
+  Planes multiply_and_combine(Worker<Active>& worker, const Field& field, size_t count) const;
+
+  Workers<Active>& workers_;
+  size_t security_;
+  ByDomain<std::unique_ptr<Cope>> cope_;
+};
+
+}  // namespace marbled

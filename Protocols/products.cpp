@@ -1,0 +1,88 @@
+#include "Protocols/products.h"
+
+namespace marbled {
+namespace {
+
+constexpr size_t most_per_exchange = size_t{1} << 17;
+
+}  // namespace
+
+void ProductQueue::push(const Planes& x, const Planes& y, Promise product) {
+  const size_t count = std::max(x.length(), y.length());
+  requests_.push_back({x.part(0, x.length()), y.part(0, y.length()), {}, count, 0, product});
+  product.value().reset_like(x, count);
+  waiting_ += count;
+}
+
+void ProductQueue::push_matrices(const Planes& x, const Planes& y, MatrixShape shape, Promise product) {
+  Planes transposed = shares_.vector(domain_, y.length());
+  for (size_t k = 0; k < shape.inner; ++k)
+    for (size_t column = 0; column < shape.columns; ++column)
+      transposed.copy(column * shape.inner + k, y, k * shape.columns + column, 1);
+  const size_t count = shape.rows * shape.columns * shape.inner;
+  requests_.push_back({x.part(0, x.length()), std::move(transposed), shape, count, 0, product});
+  product.value().reset_like(x, shape.rows * shape.columns);
+  product.value().zero();
+  waiting_ += count;
+}
+
+size_t ProductQueue::due() const { return std::min(waiting_, most_per_exchange); }
+
+template <class Visit>
+void ProductQueue::each_stretch(Visit visit) {
+  const size_t total = due();
+  size_t position = 0;
+  for (auto request = requests_.begin(); position < total; ++request) {
+    const size_t period = request->shape.inner != 0 ? request->shape.inner : request->count;
+    for (size_t index = request->done; index < request->count && position < total;) {
+      const size_t count = std::min(period - index % period, total - position);
+      visit(*request, index, position, count);
+      index += count;
+      position += count;
+    }
+  }
+}
+
+void ProductQueue::mask(Supply& supply, Planes& to_open) {
+  const size_t total = due();
+  if (total == 0) return;
+  each_stretch([&](const Request& request, size_t index, size_t position, size_t count) {
+    const auto [rows, inner, columns] = request.shape;
+    to_open.tile(position, request.x, inner == 0 ? index : index / (inner * columns) * inner + index % inner, count);
+    to_open.tile(total + position, request.y, index, count);
+  });
+  triples_ = supply.take(domain_, Material::triples, total);
+  for (size_t plane = 0; plane < shares_.planes(); ++plane) {
+    for (size_t side = 0; side < 2; ++side) {
+      Word* operand = to_open.at(plane, side * total);
+      shares_.field(domain_).subtract(operand, operand, triples_[side].at(plane), total);
+    }
+  }
+}
+
+void ProductQueue::finish(const Planes& opened) {
+  const size_t total = due();
+  if (total == 0) return;
+  // x * y = c + (x - a) * (b + (y - b)) + (y - b) * a
+  const Word *x_masked = opened.at(), *y_masked = opened.at(0, total);
+  Planes &a = triples_[0], &b = triples_[1], &products = triples_[2];
+  shares_.add_public(domain_, b, y_masked);
+  shares_.add_scaled(domain_, products, b, x_masked);
+  shares_.add_scaled(domain_, products, a, y_masked);
+
+  const Field& field = shares_.field(domain_);
+  each_stretch([&](Request& request, size_t index, size_t position, size_t count) {
+    Planes& result = request.product.value();
+    request.done = index + count;
+    if (request.shape.inner == 0) return result.copy(index, products, position, count);
+    for (size_t plane = 0; plane < shares_.planes(); ++plane)
+      field.dot_add(result.at(plane, index / request.shape.inner), products.at(plane, position), repeated(field.one()),
+                    count);
+  });
+  waiting_ -= total;
+  triples_.clear();
+  for (; !requests_.empty() && requests_.front().done == requests_.front().count; requests_.pop_front())
+    requests_.front().product.keep();
+}
+
+}  // namespace marbled

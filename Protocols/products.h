@@ -1,0 +1,44 @@
+// Queued secret products in one field, served by Beaver's method a bounded number at a time.
+#pragma once
+
+#include <deque>
+
+#include "Protocols/engine.h"
+
+namespace marbled {
+
+class ProductQueue {
+ public:
+  ProductQueue(const Shares& shares, Domain domain) : shares_(shares), domain_(domain) {}
+
+  void push(const Planes& x, const Planes& y, Promise product);
+  void push_matrices(const Planes& x, const Planes& y, MatrixShape shape, Promise product);
+
+  /// How many products the next exchange serves.
+  size_t due() const;
+  /// Writes x - a and then y - b for the products that are due to the start of `to_open`.
+  void mask(Supply& supply, Planes& to_open);
+  /// Completes them from the start of `opened`.
+  void finish(const Planes& opened);
+
+ private:
+  /// A matrix product is a run of inner products, with y held transposed; `shape.inner` is zero for any other.
+  struct Request {
+    Planes x, y;
+    MatrixShape shape;
+    size_t count, done;
+    Promise product;
+  };
+
+  /// Calls visit(request, index in it, index in the exchange, count) for each stretch of the products that are due.
+  template <class Visit>
+  void each_stretch(Visit visit);
+
+  const Shares& shares_;
+  Domain domain_;
+  std::deque<Request> requests_;
+  size_t waiting_ = 0;
+  Batch triples_;
+};
+
+}  // namespace marbled

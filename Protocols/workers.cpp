@@ -1,0 +1,109 @@
+#include "Protocols/workers.h"
+
+#include <future>
+
+#include "Protocols/sharing.h"
+
+namespace marbled {
+
+template <class Level>
+Worker<Level>::Worker(Network& network, const Digest& session, size_t number, Block seed)
+    : number_(number),
+      random_(seed),
+      session_(network, Hasher("worker").add(session, number).digest(), random_),
+      outgoing_(network.parties()),
+      incoming_(network.parties()) {}
+
+template <class Level>
+SoftSpoken<Level>& Worker<Level>::transfers() {
+  if (!transfers_) transfers_ = std::make_unique<SoftSpoken<Level>>(session_.network(), session_.id(), random_);
+  return *transfers_;
+}
+
+template <class Level>
+void Worker<Level>::exchange_corrections(Tag tag, const Field& field, size_t sent,
+                                         const std::function<size_t(size_t)>& received,
+                                         const std::function<void(size_t, Word*)>& make,
+                                         const std::function<bool(size_t, const Word*)>& use) {
+  const auto room = [&](std::vector<Word>& buffer, size_t products) {
+    const size_t words = products * field.choice_bits() * field.width();
+    if (buffer.size() < words) buffer.resize(words);
+    return std::as_writable_bytes(std::span(buffer).first(words));
+  };
+  Network& network = session_.network();
+  network.exchange_each(
+      tag,
+      [&](size_t peer) {
+        const Bytes message = room(outgoing_[peer], sent);
+        if (sent != 0) make(peer, outgoing_[peer].data());
+        return message;
+      },
+      [&](size_t peer) { return room(incoming_[peer], received(peer)); });
+  for (const size_t peer : network.peers())
+    if (received(peer) != 0) require_elements(use(peer, incoming_[peer].data()), peer);
+}
+
+template <class Level>
+Planes Worker<Level>::multiply(const Field& field, const Planes& a, const Planes& b) {
+  const size_t count = a.length(), bits = field.choice_bits(), words = bits * field.width();
+  std::vector<std::byte> choices(count * bits / 8);
+  for (size_t i = 0; i < count; ++i)
+    std::copy_n(reinterpret_cast<const std::byte*>(a.at(0, i)), bits / 8, &choices[i * bits / 8]);
+  SoftSpoken<Level>& ot = transfers();
+  ot.extend(choices);
+
+  Planes shares = field.vector(count);
+  field.multiply(shares.at(), a.at(), b.at(), count);
+  std::vector<Block> pads(field.pad_blocks() * bits), one_pads(pads.size());
+  exchange_corrections(
+      Tag::products, field, count, [&](size_t) { return count; },
+      [&](size_t peer, Word* corrections) {
+        for (size_t i = 0; i < count; ++i) {
+          for (size_t block = 0; block < field.pad_blocks(); ++block)
+            ot.sent_pads(peer, i * bits, bits, block, &pads[block * bits], &one_pads[block * bits]);
+          field.send_products(pads.data(), one_pads.data(), b.at(0, i), corrections + i * words, shares.at(0, i), 1);
+        }
+      },
+      [&](size_t peer, const Word* corrections) {
+        for (size_t i = 0; i < count; ++i) {
+          for (size_t block = 0; block < field.pad_blocks(); ++block)
+            ot.received_pads(peer, i * bits, bits, block, &pads[block * bits]);
+          if (!field.receive_products(pads.data(), a.at(0, i), corrections + i * words, shares.at(0, i), 1))
+            return false;
+        }
+        return true;
+      });
+  return shares;
+}
+
+template <class Level>
+Workers<Level>::Workers(std::span<Network* const> networks, const Digest& session, Prg& random, size_t message_bytes)
+    : message_bytes_(message_bytes) {
+  for (Network* network : networks)
+    workers_.push_back(std::make_unique<Worker<Level>>(*network, session, workers_.size(), random.next<Block>()));
+}
+
+template <class Level>
+void Workers<Level>::spread(const Field& field, size_t items, size_t products,
+                            const std::function<void(Worker<Level>&, size_t, size_t)>& job) {
+  const size_t peers = first().session().parties() - 1;
+  const size_t item_bytes = peers * products * field.choice_bits() * field.width() * sizeof(Word);
+  const size_t slice = std::max<size_t>(8, message_bytes_ / item_bytes);
+  const size_t busy = std::min(workers_.size(), ceil_div(items, slice));
+  const auto work = [&](size_t number) {
+    const size_t end = items * (number + 1) / busy;
+    for (size_t start = items * number / busy; start < end; start += slice)
+      job(*workers_[number], start, std::min(slice, end - start));
+  };
+  std::vector<std::future<void>> helpers;  // their destructors wait, also when an error passes through
+  for (size_t number = 1; number < busy; ++number) helpers.push_back(std::async(std::launch::async, work, number));
+  work(0);
+  for (auto& helper : helpers) helper.get();
+}
+
+template class Worker<Active>;
+template class Worker<Passive>;
+template class Workers<Active>;
+template class Workers<Passive>;
+
+}  // namespace marbled
