@@ -1,0 +1,74 @@
+cmake_minimum_required(VERSION 3.22)
+project(marbled LANGUAGES CXX)
+
+option(MARBLED_TESTS "Build the native tests" OFF)
+option(MARBLED_SANITIZE "Build the native tests alone, under ASan and UBSan" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options(-Wall -Wextra)
+if(MARBLED_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  message(FATAL_ERROR "Marbled has kernels for x86-64 only.")
+endif()
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Threads REQUIRED)
+find_package(OpenSSL 3.0)
+find_library(SODIUM sodium)
+find_library(GMP gmp)
+find_library(GMPXX gmpxx)
+if(NOT (OpenSSL_FOUND AND SODIUM AND GMP AND GMPXX))
+  message(FATAL_ERROR "Libraries are missing. On Debian or Ubuntu run:\n"
+                      "  sudo apt-get install libssl-dev libsodium-dev libgmp-dev")
+endif()
+
+set(GENERATED ${CMAKE_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${GENERATED}/Processor)
+add_custom_command(
+  OUTPUT ${GENERATED}/Processor/opcodes.h
+  COMMAND Python::Interpreter -P ${CMAKE_SOURCE_DIR}/Compiler/instructions.py ${GENERATED}/Processor/opcodes.h
+  DEPENDS Compiler/instructions.py)
+include_directories(${CMAKE_SOURCE_DIR} ${GENERATED})
+
+# Only these two builds of one file use more than baseline x86-64.
+function(add_kernels name)
+  add_library(${name} OBJECT Core/kernels_x86.cpp)
+  target_compile_definitions(${name} PRIVATE MARBLED_KERNELS=${name})
+  target_compile_options(${name} PRIVATE -O3 -maes -mpclmul ${ARGN})
+endfunction()
+add_kernels(aesni_kernels)
+add_kernels(vaes_kernels -mavx2 -mvaes -mvpclmulqdq)
+
+file(GLOB SOURCES CONFIGURE_DEPENDS Core/*.cpp OT/*.cpp Protocols/*.cpp Processor/*.cpp marbled/native/*.cpp)
+list(FILTER SOURCES EXCLUDE REGEX "/(kernels_x86|module)\\.cpp$")
+add_library(vm STATIC ${SOURCES} ${GENERATED}/Processor/opcodes.h
+                      $<TARGET_OBJECTS:aesni_kernels> $<TARGET_OBJECTS:vaes_kernels>)
+target_link_libraries(vm PUBLIC OpenSSL::SSL ${SODIUM} ${GMPXX} ${GMP} Threads::Threads)
+if(NOT MARBLED_SANITIZE)
+  set_source_files_properties(Core/prime_field.cpp Core/binary_field.cpp OT/soft_spoken.cpp
+                              PROPERTIES COMPILE_OPTIONS -O3)
+  find_package(pybind11 3.0 CONFIG REQUIRED)
+  pybind11_add_module(_native NO_EXTRAS marbled/native/module.cpp)
+  target_link_libraries(_native PRIVATE vm)
+  if(SKBUILD)
+    install(TARGETS _native DESTINATION marbled)
+  else()
+    set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/marbled)
+  endif()
+endif()
+
+if(MARBLED_TESTS OR MARBLED_SANITIZE)
+  add_subdirectory(tests)
+endif()

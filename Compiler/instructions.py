@@ -1,0 +1,177 @@
+"""The instruction table. The emitter, the disassembler, the VM's verifier and the reference page derive from it.
+
+An instruction's code is its position here, so new ones go at the end. This file imports nothing of the project,
+because the native build runs it to write the C++ table.
+"""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+FORMAT_VERSION = 1
+MAX_LENGTH = 1 << 26
+MAX_MEMORY = 1 << 28
+MAX_LEVEL = 15
+LEVEL_SHIFT = 27
+
+# A register's kind is one letter: regint, cint, sint, cgf2n, sgf2n.
+KINDS = "icsgG"
+
+
+class Effect(Enum):
+    """What the optimiser must respect."""
+
+    NONE = auto()  # may move freely, and go if its results are unused
+    ROUND = auto()  # the same, but the results take one exchange
+    ORDERED = auto()  # reads or writes something outside the registers
+    BARRIER = auto()  # nothing moves across it
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    """`operands` reads `results = sources ; immediates`, where `...` repeats what stands after the last `|`."""
+
+    code: int
+    name: str
+    operands: str
+    forms: tuple[str, ...]  # the allowed kinds of the fixed results and sources
+    tail: str  # the allowed kinds of further sources; `=` means the result's, and `f` the callee's
+    effect: Effect
+    doc: str
+
+    def part(self, index: int) -> tuple[list[str], list[str]]:
+        """The fixed and the repeated names among the results (0), sources (1) or immediates (2)."""
+        fixed, _, repeated = self.operands.replace("=", ";").split(";")[index].partition("|")
+        return fixed.split(), repeated.replace("...", "").split()
+
+
+OPS: list[Op] = []
+
+# How the verifier bounds an immediate, by its name. Any other is a plain signed number.
+IMMEDIATE_TYPES = {
+    **dict.fromkeys(["count", "rows", "inner", "columns", "repeat", "wrap", "window"], "n"),
+    **dict.fromkeys(["bits", "width", "bytes", "digits"], "b"),
+    **{"text": "t", "function": "f", "target": "j", "line": "l", "token": "k", "fraction": "p"},
+}
+
+
+def _op(name: str, operands: str, forms: str, doc: str, effect: Effect = Effect.NONE, tail: str = "") -> Op:
+    OPS.append(Op(len(OPS), name, operands, tuple(forms.split()) or ("",), tail, effect, doc))
+    return OPS[-1]
+
+
+_SAME = "ii cc ss gg GG"
+_CLEAR = "iii ccc ggg"
+_MIXED = _CLEAR + " ssc scs GGg GgG"
+_ROUND, _ORDERED, _BARRIER = Effect.ROUND, Effect.ORDERED, Effect.BARRIER
+
+COPY = _op("copy", "d = a ;", _SAME, "d is a.")
+CONVERT = _op("convert", "d = a ;", "ic ig ci cg gi gc sc Gg", "a as another kind; into a regint, the low 64 bits.")
+ADD = _op("add", "d = a b ;", _MIXED + " sss GGG", "a + b.")
+SUBTRACT = _op("subtract", "d = a b ;", _MIXED + " sss GGG", "a - b.")
+SCALE = _op("scale", "d = a b ;", _MIXED, "a * b, of which at most one is secret.")
+INVERT = _op("invert", "d = a ;", "cc gg", "The field inverse; zero fails.")
+FLOOR_DIVIDE = _op("floor_divide", "d = a b ;", "iii ccc", "a // b, rounding down.")
+MODULO = _op("modulo", "d = a b ;", "iii ccc", "a % b, with the sign of b.")
+BIT_AND = _op("bit_and", "d = a b ;", _CLEAR, "a & b in two's complement.")
+BIT_OR = _op("bit_or", "d = a b ;", _CLEAR, "The bitwise OR.")
+BIT_XOR = _op("bit_xor", "d = a b ;", _CLEAR, "a ^ b.")
+SHIFT_LEFT = _op("shift_left", "d = a b ;", _CLEAR, "a << b.")
+SHIFT_RIGHT = _op("shift_right", "d = a b ;", _CLEAR, "a >> b, rounding down.")
+LESS = _op("less", "d = a b ;", "iii icc", "1 if a < b as signed numbers, else 0.")
+EQUAL = _op("equal", "d = a b ;", "iii icc igg", "1 if a equals b, else 0.")
+LEGENDRE = _op("legendre", "d = a ;", "cc", "The Legendre symbol.")
+DIGEST = _op("digest", "d = a ; bytes", "cc", "The first bytes of the residue's SHA-256.")
+SPLIT = _op("split", "d = a ; count width", "cc gg", "count rows: the residue's digits of width bits, lowest first.")
+COMPOSE = _op("compose", "d = a ;", "cc ss gg GG", "One row: the sum of row i times 2^i, or X^i.")
+SLICE = _op("slice", "d = a ; start count step", _SAME, "count rows of a; a step of 0 repeats one.")
+GATHER = _op("gather", "d = a index ;", "iii cci ssi ggi GGi", "The rows of a that index lists.")
+CONCATENATE = _op("concatenate", "d = | a ... ;", "i c s g G", "The rows of each operand in turn.", tail="=")
+SUM = _op("sum", "d = a ; rows", _SAME, "Row i is the sum of the rows of a that are i modulo rows.")
+PREFIX_SUM = _op("prefix_sum", "d = a ;", _SAME, "Row i is the sum of rows 0 to i.")
+SEQUENCE = _op("sequence", "d = base step ; count repeat wrap", "iii", "Element i is base + i / repeat % wrap * step.")
+INDEX = _op("index", "d = base i ; limit stride", "iii", "base + i * stride; fails unless 0 <= i < limit.")
+LOAD = _op("load", "d = address ; count", "ii ci si gi Gi", "count cells from each address.", _ORDERED)
+STORE = _op("store", "= a address ;", "ii ci si gi Gi", "Writes an equal part of a at each address.", _ORDERED)
+MULTIPLY = _op("multiply", "d = a b ;", "sss GGG", "The product of two secrets.", _ROUND)
+MATRIX_PRODUCT = _op("matrix_product", "d = a b ; rows inner columns", "sss GGG", "Row-major matrices.", _ROUND)
+OPEN = _op("open", "d = a ;", "cs gG", "Opens a masked value, after a MAC check.", _ROUND)
+REVEAL = _op("reveal", "d = a ;", "cs gG", "Opens a value, between two MAC checks.", _ROUND)
+SHARE = _op("share", "d = party a ;", "sic Gig", "Shares a value that one party holds.", _ROUND)
+READ = _op(
+    "read",
+    "d = party ; count bytes fraction bits",
+    "ci gi",
+    "That party's next inputs (-1: public), as text or of so many bytes each; zero at the others.",
+    _ORDERED,
+)
+TRIPLE = _op("triple", "a b c = ; count", "sss GGG", "Random a and b, and their product.")
+SQUARE = _op("square", "a b = ; count", "ss GG", "Random a, and its square.")
+RANDOM_BIT = _op("random_bit", "d = ; count", "s G", "Secret random bits.")
+RANDOM = _op("random", "d = ; count", "s G", "Secret random field elements.")
+MASK = _op("mask", "d clear = party ; count", "sci Ggi", "Random secrets, and their values at that party.")
+PUBLIC_RANDOM = _op("public_random", "d = bits ; count", "ii", "Numbers that all parties can predict.")
+SWITCHES = _op("switches", "d = party ; count", "ci", "At that party, a random permutation as switch settings.")
+IN_RANGE = _op("in_range", "d = a ; bits fraction text", "cc ss", "a; emulation fails if it exceeds bits (0: is zero).")
+PRINT = _op("print", "= when party | a ... ; text | fraction text ...", "ii", "Party -1 is all.", _ORDERED, "icg")
+PRECISION = _op("precision", "= ; digits", "", "Significant digits of printed fixed-point numbers.", _ORDERED)
+WRITE = _op("write", "= party a ; fraction", "ii ic", "Appends 64-bit numbers to the binary output.", _ORDERED)
+FAIL = _op("fail", "= when | a ... ; status text | fraction text ...", "i", "Ends the run.", _BARRIER, "icg")
+TIMER = _op("timer", "= ; number running", "", "Starts or stops a timer.", _BARRIER)
+WAIT = _op("wait", "= | a ... ;", "", "Waits for these registers, or without any for all.", _BARRIER, KINDS)
+CHECK = _op("check", "= ;", "", "Runs a MAC check.", _BARRIER)
+JUMP = _op("jump", "= ; target", "", "Goes on at target.", _BARRIER)
+JUMP_IF_ZERO = _op("jump_if_zero", "= a ; target", "i", "Jumps if every element is zero.", _BARRIER)
+MAP = _op(
+    "map",
+    "| d ... = | a ... ; function | line ...",
+    "",
+    "Runs a gadget on groups of operands, joined as lanes, while the caller goes on.",
+    _ROUND,
+    "f",
+)
+CALL = _op("call", "| d ... = | a ... ; function", "", "Runs a function to its end.", _BARRIER, "f")
+RETURN = _op("return_values", "= | a ... ;", "", "Ends the function.", _BARRIER, "f")
+LOOP = _op("loop", "= count ; function window", "i", "Runs count iterations, up to window at once.", _BARRIER)
+ENTER = _op("enter", "= ; token", "", "Waits until the iteration before has left the token.", _BARRIER)
+LEAVE = _op("leave", "= ; token", "", "Hands the token to the next iteration.", _BARRIER)
+
+
+def immediate_types(names: list[str]) -> str:
+    return "".join(IMMEDIATE_TYPES.get(name, "x") for name in names)
+
+
+def cpp_table() -> str:
+    rows = [
+        f'    {{"{op.name}", {len(op.part(0)[0])}, {len(op.part(1)[0])}, " {" ".join(op.forms)} ", "{op.tail}", '
+        f'"{immediate_types(op.part(2)[0])}", "{immediate_types(op.part(2)[1])}"}},'
+        for op in OPS
+    ]
+    lines = [
+        "// Written by Compiler/instructions.py.",
+        "#pragma once",
+        "#include <cstddef>",
+        "#include <string_view>",
+        "namespace marbled {",
+        f"inline constexpr std::size_t format_version = {FORMAT_VERSION}, max_length = {MAX_LENGTH},",
+        f"    max_memory = {MAX_MEMORY}, max_level = {MAX_LEVEL}, level_shift = {LEVEL_SHIFT};",
+        f'inline constexpr std::string_view kind_letters = "{KINDS}";',
+        f"enum class Opcode : unsigned char {{ {', '.join(op.name for op in OPS)} }};",
+        "struct Signature {",
+        "  std::string_view name;",
+        "  std::size_t results, sources;",
+        "  std::string_view forms, tail, immediates, tail_immediates;",
+        "};",
+        "inline constexpr Signature signatures[] = {",
+        *rows,
+        "};",
+        "}  // namespace marbled",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(cpp_table())

@@ -1,0 +1,21 @@
+// Where a run's output goes. Every party is told of every event, so that a launcher can put them in order.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace marbled {
+
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// Text for everyone or for one party; another party's text is empty.
+  virtual void print(std::optional<size_t> party, const std::string& text) = 0;
+  /// Bytes for the binary output of everyone, or of a party that this process acts for.
+  virtual void write(std::optional<size_t> party, const std::string& bytes) = 0;
+  virtual void warn(const std::string& message) = 0;
+  virtual void progress(size_t made, size_t expected) = 0;
+};
+
+}  // namespace marbled

@@ -1,0 +1,50 @@
+// The numbers that a process reads: from the files of the parties that it acts for, and from the public one.
+#pragma once
+
+#include <map>
+
+#include "Processor/host.h"
+#include "Processor/number_text.h"
+#include "Processor/program.h"
+
+namespace marbled {
+
+struct InputFile {
+  std::string name, content;
+  std::string problem;  // why it could not be read, which matters only if the program reads from it
+};
+
+/// By party, with -1 for the public input, and by whether the file is binary.
+using InputFiles = std::map<std::pair<std::int64_t, bool>, InputFile>;
+
+class Inputs {
+ public:
+  /// `files` must outlive this.
+  Inputs(const Program& program, const Fields& fields, const InputFiles& files, Host& host);
+
+  /// Throws what reading the program's planned inputs will throw, without using any up.
+  void rehearse() const;
+
+  /// Fills `out`. Throws BadInput with the file, line and token.
+  void read(std::int64_t party, Domain domain, NumberFormat format, Planes& out);
+
+  /// Warns of text files that were read only in part.
+  void warn_of_leftovers() const;
+
+ private:
+  struct Cursor {
+    const InputFile* file;
+    NumberText text;
+    std::string_view bytes;
+    size_t numbers_read = 0;
+  };
+  class Reader;
+
+  const Program& program_;
+  Fields fields_;
+  Host& host_;
+  std::map<InputFiles::key_type, Cursor> cursors_;
+  bool may_warn_ = true;
+};
+
+}  // namespace marbled

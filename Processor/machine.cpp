@@ -1,0 +1,190 @@
+#include "Processor/machine.h"
+
+#include "Processor/frame.h"
+#include "Processor/printing.h"
+#include "Processor/switching_network.h"
+
+namespace marbled {
+
+Machine::Machine(const Program& program, Engine& engine, Inputs& inputs, Host& host, size_t parties, Prg& random,
+                 const Digest& session)
+    : program_(program),
+      engine_(engine),
+      inputs_(inputs),
+      host_(host),
+      parties_(parties),
+      random_(random),
+      shared_random_(Hasher("public randomness").add(session).digest()[0]) {
+  for (const Constant& constant : program.constants) constants_.push_back({make_constant(constant, engine.shares())});
+  for (size_t kind = 0; kind < kind_count; ++kind) {
+    Step::shape(memory_[kind], static_cast<Kind>(kind), program.memory[kind], engine.shares());
+    memory_[kind].zero();
+  }
+}
+
+void Machine::run() {
+  Frame main(*this, program_.functions.front(), nullptr, 1);
+  while (!main.advance()) {
+    if (!engine_.has_requests()) damaged("its frames wait for each other");
+    engine_.exchange();
+  }
+  engine_.check();
+}
+
+std::map<int, double> Machine::timers() const {
+  std::map<int, double> all;
+  for (const auto& [number, timer] : timers_)
+    all[number] = timer.seconds + (timer.running ? timer.running->seconds() : 0);
+  return all;
+}
+
+void Machine::execute(const Step& step, size_t& outstanding) {
+  switch (step.opcode()) {
+    case Opcode::in_range:
+      if (engine_.is_cleartext()) check_range(step, program_.texts[step.size(2)]);
+      [[fallthrough]];
+    case Opcode::copy: return step.future(step.instruction().results[0]).value.assign(step.source());
+    case Opcode::convert: return run_convert(step);
+    case Opcode::add:
+    case Opcode::subtract:
+    case Opcode::scale: return run_linear(step);
+    case Opcode::invert: return run_invert(step);
+    case Opcode::floor_divide:
+    case Opcode::modulo:
+    case Opcode::bit_and:
+    case Opcode::bit_or:
+    case Opcode::bit_xor:
+    case Opcode::shift_left:
+    case Opcode::shift_right:
+    case Opcode::less:
+    case Opcode::equal: return run_integer_binary(step);
+    case Opcode::legendre:
+    case Opcode::digest: return run_integer_unary(step);
+    case Opcode::split: return run_split(step);
+    case Opcode::compose: return run_compose(step);
+    case Opcode::slice: return run_slice(step);
+    case Opcode::gather: return run_gather(step);
+    case Opcode::concatenate: return run_concatenate(step);
+    case Opcode::sum: return run_sum(step);
+    case Opcode::prefix_sum: return run_prefix_sum(step);
+    case Opcode::sequence: return run_sequence(step);
+    case Opcode::index: return run_index(step);
+    case Opcode::load: return run_load(step, memory_[static_cast<size_t>(step.result_kind())]);
+    case Opcode::store: return run_store(step, memory_[static_cast<size_t>(step.source_kind())]);
+    case Opcode::multiply:
+    case Opcode::matrix_product:
+    case Opcode::open:
+    case Opcode::reveal:
+    case Opcode::share: return request(step, outstanding);
+    case Opcode::read: return read(step);
+    case Opcode::triple: return take_preprocessing(step, Material::triples);
+    case Opcode::square: return take_preprocessing(step, Material::squares);
+    case Opcode::random_bit: return take_preprocessing(step, Material::bits);
+    case Opcode::random: return take_preprocessing(step, Material::randoms);
+    case Opcode::mask:
+      return step.deliver(engine_.supply().take_masks(domain_of(step.result_kind()), party(step, 0),
+                                                       Step::bounded(step.size(0) * step.lanes())));
+    case Opcode::public_random: return public_random(step);
+    case Opcode::switches: return switches(step);
+    case Opcode::print: return print(step);
+    case Opcode::precision: printed_digits_ = step.immediate(0); return;
+    case Opcode::write:
+      if (const auto to = party_or_all(step, 0); !to || engine_.acts_for(*to)) host_.write(to, format_binary(step));
+      return;
+    case Opcode::fail: return fail(step);
+    case Opcode::timer: return switch_timer(step);
+    case Opcode::check: return engine_.check();
+    default: throw std::logic_error("control flow belongs to frames");
+  }
+}
+
+size_t Machine::party(const Step& step, size_t source) const {
+  const std::int64_t number = step.number(source);
+  if (static_cast<size_t>(number) >= parties_)
+    throw Fault("there is no party " + std::to_string(number) + " among " + std::to_string(parties_) + " parties");
+  return static_cast<size_t>(number);
+}
+
+std::optional<size_t> Machine::party_or_all(const Step& step, size_t source) const {
+  // Only the compiler's own constant means everyone: a run-time -1 must not make a private value public.
+  const bool all = step.instruction().sources[source].level == 0 && step.number(source) == -1;
+  return all ? std::nullopt : std::optional(party(step, source));
+}
+
+void Machine::request(const Step& step, size_t& outstanding) {
+  const Domain domain = domain_of(step.result_kind());
+  const Planes& first = step.source();
+  const auto promise = [&] { return Promise(step.future(step.instruction().results[0]), outstanding); };
+  switch (step.opcode()) {
+    case Opcode::multiply: return engine_.multiply(domain, first, step.source(1), promise());
+    case Opcode::matrix_product: {
+      const MatrixShape shape{step.size(0), step.size(1), step.size(2)};
+      Step::bounded(shape.rows * shape.columns);
+      if (first.length() != shape.rows * shape.inner || step.source(1).length() != shape.inner * shape.columns)
+        damaged("a matrix has the wrong size");
+      return engine_.multiply_matrices(domain, first, step.source(1), shape, promise());
+    }
+    case Opcode::share: return engine_.input(domain, party(step, 0), step.source(1), promise());
+    default:
+      return engine_.open(domain, first, step.opcode() == Opcode::open ? Opening::masked : Opening::revealed,
+                          promise());
+  }
+}
+
+void Machine::take_preprocessing(const Step& step, Material material) {
+  step.deliver(engine_.supply().take(domain_of(step.result_kind()), material, Step::bounded(step.size(0) * step.lanes())));
+}
+
+void Machine::read(const Step& step) {
+  const std::optional<size_t> owner = party_or_all(step, 0);
+  Planes& values = step.result(step.size(0));
+  values.zero();
+  if (owner && !engine_.acts_for(*owner)) return;
+  try {
+    inputs_.read(step.number(0), domain_of(step.result_kind()),
+                 {step.immediate(1), step.immediate(2), step.immediate(3)}, values);
+  } catch (const BadInput& error) {
+    throw Fault(error.what(), 0, Status::bad_input);
+  }
+}
+
+void Machine::public_random(const Step& step) {
+  const std::int64_t bits = step.number(0);
+  if (bits < 0 || bits > 64) throw Fault("a random regint has 0 to 64 bits, not " + std::to_string(bits));
+  Planes& out = step.result(step.size(0) * step.lanes());
+  std::generate(out.at(), out.at(1), [&] { return bits == 0 ? 0 : shared_random_.next<Word>() >> (64 - bits); });
+}
+
+void Machine::switches(const Step& step) {
+  const Field& field = step.field(Kind::clear);
+  const std::vector<bool> settings = route(random_permutation(step.size(0), random_));
+  Planes& out = step.result(settings.size());
+  out.zero();
+  if (!engine_.acts_for(party(step, 0))) return;
+  for (size_t i = 0; i < settings.size(); ++i) *out.at(0, i) = settings[i] ? 1 : 0;
+  field.encode(out.at(), out.at(), out.length());
+}
+
+void Machine::print(const Step& step) {
+  const std::optional<size_t> to = party_or_all(step, 1);
+  const bool shown = any_set(step.source(0)) && (!to || engine_.acts_for(*to));
+  if (shown || to) host_.print(to, shown ? format_message(step, program_, 2, 0, printed_digits_) : "");
+}
+
+void Machine::fail(const Step& step) const {
+  if (!any_set(step.source(0))) return;
+  const bool cheated = step.immediate(0) == static_cast<std::int32_t>(Status::check_failed);
+  throw Fault(format_message(step, program_, 1, 1, printed_digits_), 0,
+              cheated ? Status::check_failed : Status::program_failed);
+}
+
+void Machine::switch_timer(const Step& step) {
+  Timer& timer = timers_[step.immediate(0)];
+  const bool start = step.immediate(1) != 0;
+  if (start == timer.running.has_value())
+    throw Fault("timer " + std::to_string(step.immediate(0)) + (start ? " is already running" : " is not running"));
+  if (timer.running) timer.seconds += timer.running->seconds();
+  timer.running = start ? std::optional(Stopwatch()) : std::nullopt;
+}
+
+}  // namespace marbled

@@ -1,0 +1,60 @@
+// One party's run of a program: the state that all frames share, and the instructions that act on it.
+#pragma once
+
+#include <map>
+
+#include "Core/stopwatch.h"
+#include "Processor/inputs.h"
+#include "Processor/step.h"
+
+namespace marbled {
+
+class Machine {
+ public:
+  /// `random` is this party's own; `session` seeds the randomness that all parties share.
+  Machine(const Program& program, Engine& engine, Inputs& inputs, Host& host, size_t parties, Prg& random,
+          const Digest& session);
+
+  /// Runs every ready frame in a fixed order, exchanges what they asked for, and repeats until the program ends.
+  void run();
+  /// Seconds on each timer that the program used.
+  std::map<int, double> timers() const;
+
+  const Program& program() const { return program_; }
+  Engine& engine() const { return engine_; }
+  Future* constants() { return constants_.data(); }
+
+  /// Any instruction but control flow. `outstanding` counts the results that it leaves pending.
+  void execute(const Step& step, size_t& outstanding);
+
+ private:
+  struct Timer {
+    double seconds = 0;
+    std::optional<Stopwatch> running;
+  };
+
+  size_t party(const Step& step, size_t source) const;
+  std::optional<size_t> party_or_all(const Step& step, size_t source) const;
+  void request(const Step& step, size_t& outstanding);
+  void take_preprocessing(const Step& step, Material material);
+  void read(const Step& step);
+  void public_random(const Step& step);
+  void switches(const Step& step);
+  void print(const Step& step);
+  void fail(const Step& step) const;
+  void switch_timer(const Step& step);
+
+  const Program& program_;
+  Engine& engine_;
+  Inputs& inputs_;
+  Host& host_;
+  size_t parties_;
+  Prg& random_;
+  Prg shared_random_;
+  std::vector<Future> constants_;
+  std::array<Planes, kind_count> memory_;
+  std::map<int, Timer> timers_;
+  int printed_digits_ = 6;
+};
+
+}  // namespace marbled

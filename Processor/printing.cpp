@@ -1,0 +1,79 @@
+#include "Processor/printing.h"
+
+#include <cmath>
+
+#include "Processor/integers.h"
+
+namespace marbled {
+namespace {
+
+template <class... Arguments>
+std::string gmp_format(const char* format, Arguments... arguments) {
+  std::string text(static_cast<size_t>(gmp_snprintf(nullptr, 0, format, arguments...)), '\0');
+  gmp_snprintf(text.data(), text.size() + 1, format, arguments...);
+  return text;
+}
+
+double to_double(const mpz_class& number, size_t fraction) {
+  return std::ldexp(number.get_d(), -static_cast<int>(fraction));
+}
+
+mpz_class integer_at(const Step& step, size_t source, size_t index, const Integers& integers) {
+  const Word* element = step.source(source).at(0, index);
+  return step.source_kind(source) == Kind::integer ? mpz_class(static_cast<long>(*element)) : integers.read(element);
+}
+
+std::string format_value(const Step& step, size_t source, std::int32_t fraction, int digits) {
+  const Integers integers(step.field(step.source_kind(source)));
+  const size_t length = step.source(source).length();
+  std::string text;
+  for (size_t i = 0; i < length; ++i) {
+    const mpz_class number = integer_at(step, source, i, integers);
+    if (i != 0) text += ", ";
+    if (step.source_kind(source) == Kind::clear_binary) {
+      text += gmp_format("%032Zx", number.get_mpz_t());
+    } else {
+      text += fraction < 0 ? number.get_str() : format_fixed(number, static_cast<size_t>(fraction), digits);
+    }
+  }
+  return length == 1 ? text : "[" + text + "]";
+}
+
+}  // namespace
+
+std::string format_fixed(const mpz_class& number, size_t fraction, int digits) {
+  // A double that holds the number exactly gives C's rounding of ties, to even.
+  if (fits_signed(number, 53)) return gmp_format("%.*g", digits, to_double(number, fraction));
+  mpf_class value(number, 2 * max_prime_bits);
+  value >>= fraction;
+  return gmp_format("%.*Fg", digits, value.get_mpf_t());
+}
+
+std::string describe_range(size_t bits, size_t fraction) {
+  const auto exponent = static_cast<long>(bits) - 1 - static_cast<long>(fraction);
+  const std::string bound =
+      exponent >= 0 && exponent < 32 ? std::to_string(1L << exponent) : "2^" + std::to_string(exponent);
+  return "the range [-" + bound + ", " + bound + ")";
+}
+
+std::string format_message(const Step& step, const Program& program, size_t first_source, size_t first_immediate,
+                           int digits) {
+  std::string text = program.texts[step.size(first_immediate)];
+  for (size_t source = first_source, at = first_immediate + 1; source < step.instruction().sources.size();
+       ++source, at += 2)
+    text += format_value(step, source, step.immediate(at), digits) + program.texts[step.size(at + 1)];
+  return text;
+}
+
+std::string format_binary(const Step& step) {
+  const Integers integers(step.field(Kind::clear));
+  std::string bytes;
+  for (size_t i = 0; i < step.source(1).length(); ++i) {
+    const mpz_class number = integer_at(step, 1, i, integers);
+    const Word word = step.immediate(0) < 0 ? low_word(number) : std::bit_cast<Word>(to_double(number, step.size(0)));
+    bytes.append(reinterpret_cast<const char*>(&word), sizeof word);
+  }
+  return bytes;
+}
+
+}  // namespace marbled

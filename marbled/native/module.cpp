@@ -1,0 +1,102 @@
+// The Python module marbled._native. marbled/_native.pyi describes it.
+#include <malloc.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include "Core/tls_network.h"
+#include "marbled/native/bench.h"
+
+namespace py = pybind11;
+using namespace marbled;  // NOLINT(google-build-using-namespace)
+
+namespace {
+
+class PythonHost final : public Host {
+ public:
+  explicit PythonHost(py::object host) : host_(std::move(host)) {}
+
+  void print(std::optional<size_t> party, const std::string& text) override { send("print", party, text); }
+  void write(std::optional<size_t> party, const std::string& bytes) override { send("write", party, bytes); }
+  void warn(const std::string& message) override { call("warn", message); }
+  void progress(size_t made, size_t expected) override { call("progress", made, expected); }
+
+ private:
+  template <class... Arguments>
+  void call(const char* method, const Arguments&... arguments) {
+    const py::gil_scoped_acquire lock;
+    host_.attr(method)(arguments...);
+  }
+
+  void send(const char* method, std::optional<size_t> party, const std::string& data) {
+    const py::gil_scoped_acquire lock;
+    call(method, party, py::bytes(data));
+  }
+
+  py::object host_;
+};
+
+py::str readable(const std::string& bytes) { return py::bytes(bytes).attr("decode")("utf-8", "replace"); }
+
+void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const py::object raised =
+        py::module_::import("marbled.errors").attr("from_status")(static_cast<int>(error.status()), readable(error.what()));
+    py::set_error(py::type::of(raised), raised);
+  }
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_native, module) {
+  using Unlocked = py::call_guard<py::gil_scoped_release>;
+  py::register_local_exception_translator(translate);
+  module.attr("max_parties") = max_parties;
+
+  py::class_<Program>(module, "Program")
+      .def(py::init([](const py::bytes& file) { return load_program(std::as_bytes(std::span(std::string_view(file)))); }))
+      .def_property_readonly("name", [](const Program& program) { return readable(program.name); })
+      .def_property_readonly("prime", [](const Program& program) { return readable(program.prime); })
+      .def_readonly("prime_bits", &Program::prime_bits)
+      .def_readonly("security", &Program::security)
+      .def_readonly("parties", &Program::parties)
+      .def_readonly("fewest_parties", &Program::fewest_parties);
+
+  py::class_<Identity>(module, "Identity").def(py::init<>()).def_property_readonly("public_key", &Identity::public_key);
+  py::class_<Network>(module, "Network");  // NOLINT(bugprone-unused-raii): registers the type
+  py::class_<InputFile>(module, "InputFile").def(py::init<std::string, std::string, std::string>());
+  py::class_<RunOptions>(module, "RunOptions")
+      .def(py::init<std::string, std::string, size_t, size_t, size_t>(), py::arg("protocol"), py::arg("prime"),
+           py::arg("parties"), py::arg("security"), py::arg("message_bytes"));
+
+  module.def("connect_tls", connect_tls, Unlocked());
+  module.def("check_prime", [](const std::string& decimal) { make_prime_field(decimal); });
+  module.def("benchmark_names", benchmark_names);
+
+  // By default glibc returns large blocks to the system, and each reuse then pays for page faults.
+  module.def("keep_freed_memory", [] {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  });
+
+  module.def("run_party", [](const Program& program, const RunOptions& options, const std::vector<Network*>& networks,
+                             const InputFiles& files, py::object host) {
+    PythonHost python_host(std::move(host));
+    const Report report = [&] {
+      const py::gil_scoped_release unlocked;
+      return run_party(program, options, networks, files, python_host);
+    }();
+    return py::dict(py::arg("rounds") = report.rounds, py::arg("bytes") = report.bytes,
+                    py::arg("seconds") = report.seconds, py::arg("used") = report.used,
+                    py::arg("timers") = report.timers);
+  });
+
+  module.def(
+      "run_benchmark",
+      [](const std::string& name, const RunOptions& options, const std::vector<Network*>& networks) {
+        const Measurement measurement = run_benchmark(name, options, networks);
+        return std::tuple(measurement.items, measurement.seconds, measurement.bytes);
+      },
+      Unlocked());
+}

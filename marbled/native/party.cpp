@@ -1,0 +1,145 @@
+#include "marbled/native/party.h"
+
+#include <iomanip>
+#include <sstream>
+
+#include "Processor/machine.h"
+#include "Protocols/emulation.h"
+#include "Protocols/mascot.h"
+#include "Protocols/semi.h"
+
+namespace marbled {
+namespace {
+
+/// Changes whenever a message does.
+constexpr int wire_version = 1;
+
+std::string hex(const Digest& digest) {
+  std::ostringstream text;
+  for (const std::byte byte : bytes_of(digest))
+    text << std::hex << std::setw(2) << std::setfill('0') << std::to_integer<int>(byte);
+  return text.str();
+}
+
+void require_suitable(const Program& program, const RunOptions& options, const Field& field) {
+  if (program.parties != 0 && program.parties != options.parties)
+    throw BadInput("this program depends on the number of parties, and was compiled for " +
+                   std::to_string(program.parties) + "; compile it with --parties " + std::to_string(options.parties));
+  if (options.parties < program.fewest_parties)
+    throw BadInput("this program needs at least " + std::to_string(program.fewest_parties) + " parties (--parties)");
+  if (!program.prime.empty() && program.prime != options.prime)
+    throw BadInput("this program was compiled for the prime " + program.prime);
+  if (field.bits() < program.prime_bits)
+    throw BadInput("this program needs a prime of " + std::to_string(program.prime_bits) + " bits, not " +
+                   std::to_string(field.bits()) + "; or compile it for this one with -P");
+}
+
+std::vector<Setting> settings_of(const Program& program, const RunOptions& options, size_t threads,
+                                 const InputFiles& files) {
+  const auto public_file = files.find({-1, false});
+  const std::string public_input = public_file == files.end() ? "" : public_file->second.content;
+  return {{"message format's version", std::to_string(wire_version)},
+          {"program", hex(program.hash)},
+          {"protocol", options.protocol},
+          {"number of parties", std::to_string(options.parties)},
+          {"prime", options.prime},
+          {"statistical security", std::to_string(options.security)},
+          {"number of threads", std::to_string(threads)},
+          {"message size (--network)", std::to_string(options.message_bytes)},
+          {"public input", hex(sha256(std::as_bytes(std::span(public_input))))}};
+}
+
+class PartyRun {
+ public:
+  PartyRun(const Program& program, const RunOptions& options, std::vector<Network*> networks, const InputFiles& files,
+           Host& host)
+      : program_(program),
+        options_(options),
+        networks_(std::move(networks)),
+        host_(host),
+        prime_(make_prime_field(options.prime)),
+        inputs_(program, fields_, files, host),
+        session_(first_network(), agree(first_network(), settings_of(program, options, networks_.size(), files), random_),
+                 random_) {
+    require_suitable(program, options, *prime_);
+    inputs_.rehearse();
+  }
+
+  Report run() {
+    if (options_.protocol == "mascot") {
+      Checker checker(session_, fields_);
+      const Sharing<Active> sharing(session_, fields_, checker);
+      Workers<Active> workers(networks_, session_.id(), random_, options_.message_bytes);
+      Mascot mascot(sharing, workers, options_.security);
+      return run(sharing, mascot);
+    }
+    if (options_.protocol == "semi") {
+      const Sharing<Passive> sharing(session_, fields_);
+      Workers<Passive> workers(networks_, session_.id(), random_, options_.message_bytes);
+      Semi semi(sharing, workers);
+      return run(sharing, semi);
+    }
+    if (options_.protocol != "emulate") throw BadInput("there is no protocol named " + options_.protocol);
+    const Sharing<Cleartext> sharing(session_, fields_);
+    Emulation emulation(sharing);
+    return run(sharing, emulation);
+  }
+
+ private:
+  Network& first_network() { return networks_.empty() ? alone_ : *networks_.front(); }
+
+  template <class Level>
+  Report run(const Sharing<Level>& sharing, Preprocessor<Level>& preprocessor) {
+    const auto engine = make_engine(sharing, preprocessor, options_.parties, program_.counts,
+                                    [&](size_t made, size_t expected) { host_.progress(made, expected); });
+    Machine machine(program_, *engine, inputs_, host_, options_.parties, random_, session_.id());
+    const double setup = stopwatch_.seconds();
+    machine.run();
+    const Supply& supply = engine->supply();
+    Report report;
+    report.seconds = {{"setup", setup},
+                      {"preprocessing", supply.seconds()},
+                      {"online", stopwatch_.seconds() - setup - supply.seconds()}};
+    report.used = {{"triples", supply.used(Material::triples)}, {"squares", supply.used(Material::squares)},
+                   {"bits", supply.used(Material::bits)},       {"randoms", supply.used(Material::randoms)},
+                   {"input_masks", supply.used_masks()},        {"openings", engine->openings()}};
+    report.rounds = engine->rounds();
+    report.timers = machine.timers();
+    for (const Network* network : networks_) report.bytes += network->bytes_sent();
+    inputs_.warn_of_leftovers();
+    return report;
+  }
+
+  Stopwatch stopwatch_;
+  const Program& program_;
+  const RunOptions& options_;
+  std::vector<Network*> networks_;
+  NoNetwork alone_;
+  Host& host_;
+  std::unique_ptr<Field> prime_, binary_ = make_binary_field();
+  Fields fields_{prime_.get(), binary_.get()};
+  Prg random_ = Prg::from_system();
+  Inputs inputs_;
+  Session session_;
+};
+
+}  // namespace
+
+Report run_party(const Program& program, const RunOptions& options, const std::vector<Network*>& networks,
+                 const InputFiles& files, Host& host) {
+  const auto is_whole = [&](const Network* network) { return network->parties() == options.parties; };
+  if (networks.empty() != (options.protocol == "emulate") || !std::ranges::all_of(networks, is_whole) ||
+      options.parties < 2 || options.parties > max_parties || options.security == 0)
+    throw BadInput("a run takes 2 to " + std::to_string(max_parties) + " parties, all connected unless emulated");
+  try {
+    return PartyRun(program, options, networks, files, host).run();
+  } catch (const PeerLost& error) {
+    for (Network* network : networks) network->announce_stop(error.party, error.status());
+    throw;
+  } catch (const Error& error) {
+    for (Network* network : networks) network->announce_stop(network->self(), error.status());
+    throw;
+  }
+}
+
+}  // namespace marbled

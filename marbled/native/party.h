@@ -1,0 +1,27 @@
+// Assembles one party's run. This is the one place that names concrete protocols.
+#pragma once
+
+#include "Processor/inputs.h"
+
+namespace marbled {
+
+/// All parties must have the same options.
+struct RunOptions {
+  std::string protocol, prime;
+  size_t parties, security;
+  size_t message_bytes;  // that a preprocessing thread sends in one step
+};
+
+struct Report {
+  size_t rounds = 0, bytes = 0;
+  std::map<std::string, double> seconds;
+  std::map<std::string, size_t> used;
+  std::map<int, double> timers;
+};
+
+/// Runs `program` over one network for each thread; "emulate" takes none, and acts for all parties.
+/// On an error, tells the peers that this party stopped, and rethrows.
+Report run_party(const Program& program, const RunOptions& options, const std::vector<Network*>& networks,
+                 const InputFiles& files, Host& host);
+
+}  // namespace marbled
