@@ -1,0 +1,189 @@
+"""The bytecode file, which docs/bytecode.md describes."""
+
+from __future__ import annotations
+
+import hashlib
+import struct
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from Compiler.instructions import FORMAT_VERSION, KINDS, OPS, Op
+
+MAGIC = b"MARBLED\0"
+MATERIALS = ("triples", "squares", "bits", "randoms")
+
+
+class Counts(NamedTuple):
+    materials: dict[str, int]
+    masks: list[int]  # by owner
+
+
+class PlannedInput(NamedTuple):
+    party: int
+    kind: str
+    number_format: tuple[int, ...]  # bytes, fraction, bits
+    count: int  # type: ignore[assignment]
+    location: int
+
+
+class Constant(NamedTuple):
+    kind: str
+    values: Sequence[int]
+    shift: int
+
+
+class Step(NamedTuple):
+    op: Op
+    location: int
+    results: Sequence[int]
+    sources: Sequence[int]
+    immediates: Sequence[int]
+
+
+class Code(NamedTuple):
+    name: str
+    parent: int
+    weight: int
+    parameters: int
+    tokens: int
+    registers: str
+    results: str
+    steps: list[Step]
+
+
+@dataclass
+class Header:
+    name: str
+    prime: str
+    prime_bits: int
+    security: int
+    parties: int
+    fewest_parties: int
+    compared_bits: int
+    rounds: int
+    memory: list[int]
+    counts: list[Counts]  # of the prime field and of GF(2^128)
+    inputs: list[PlannedInput]
+
+
+@dataclass
+class Bytecode:
+    header: Header
+    texts: list[str]
+    locations: list[tuple[int, int]]
+    constants: list[Constant]
+    functions: list[Code]
+    counts_are_exact: bool = False  # known only while compiling
+
+
+def _blob(data: str | bytes) -> bytes:
+    data = data.encode(errors="replace") if isinstance(data, str) else data
+    return struct.pack("<I", len(data)) + data
+
+
+def _list(items: Sequence[Any], write: Callable[[Any], bytes]) -> bytes:
+    return struct.pack("<I", len(items)) + b"".join(map(write, items))
+
+
+def _constant(constant: Constant) -> bytes:
+    width = max(map(abs, constant.values)).bit_length() // 8 + 1
+    digits = b"".join(value.to_bytes(width, "little", signed=True) for value in constant.values)
+    return _blob(constant.kind) + struct.pack("<2I", constant.shift, width) + _blob(digits)
+
+
+def _function(code: Code) -> bytes:
+    words: list[int] = []
+    for op, location, results, sources, immediates in code.steps:
+        words += (op.code, location, len(results), len(sources), len(immediates), *results, *sources, *immediates)
+    head = _blob(code.name) + struct.pack("<i3I", code.parent, code.weight, code.parameters, code.tokens)
+    return head + _blob(code.registers) + _blob(code.results) + struct.pack("<I", len(words)) + array("i", words).tobytes()
+
+
+def _counts(counts: Counts) -> bytes:
+    return struct.pack("<4Q", *counts.materials.values()) + _list(counts.masks, struct.Struct("<Q").pack)
+
+
+def _input(entry: PlannedInput) -> bytes:
+    tail = struct.pack("<3iQI", *entry.number_format, entry.count, entry.location)
+    return struct.pack("<i", entry.party) + _blob(entry.kind) + tail
+
+
+def encode(bytecode: Bytecode) -> bytes:
+    header = bytecode.header
+    limits = header.prime_bits, header.security, header.parties, header.fewest_parties, header.compared_bits
+    body = b"".join(
+        [
+            MAGIC,
+            struct.pack("<I", FORMAT_VERSION),
+            _blob(header.name),
+            _blob(header.prime),
+            struct.pack(f"<5IQ{len(KINDS)}I", *limits, header.rounds, *header.memory),
+            *map(_counts, header.counts),
+            _list(header.inputs, _input),
+            _list(bytecode.texts, _blob),
+            _list(bytecode.locations, lambda location: struct.pack("<2I", *location)),
+            _list(bytecode.constants, _constant),
+            _list(bytecode.functions, _function),
+        ]
+    )
+    return body + hashlib.sha256(body).digest()
+
+
+class _Reader:
+    def __init__(self, data: bytes) -> None:
+        self.data, self.position = data, len(MAGIC) + 4
+
+    def numbers(self, layout: str) -> tuple[int, ...]:
+        values = struct.unpack_from("<" + layout, self.data, self.position)
+        self.position += struct.calcsize("<" + layout)
+        return values
+
+    def blob(self) -> bytes:
+        (size,) = self.numbers("I")
+        self.position += size
+        return self.data[self.position - size : self.position]
+
+    def text(self) -> str:
+        return self.blob().decode(errors="replace")
+
+    def several(self, read: Callable[[], Any]) -> list[Any]:
+        return [read() for _ in range(self.numbers("I")[0])]
+
+    def counts(self) -> Counts:
+        return Counts(dict(zip(MATERIALS, self.numbers("4Q"), strict=True)), self.several(lambda: self.numbers("Q")[0]))
+
+    def planned_input(self) -> PlannedInput:
+        return PlannedInput(self.numbers("i")[0], self.text(), self.numbers("3i"), *self.numbers("QI"))
+
+    def constant(self) -> Constant:
+        kind, (shift, width), digits = self.text(), self.numbers("2I"), self.blob()
+        values = [int.from_bytes(digits[i : i + width], "little", signed=True) for i in range(0, len(digits), width)]
+        return Constant(kind, values, shift)
+
+    def function(self) -> Code:
+        name, (parent, weight, parameters, tokens) = self.text(), self.numbers("i3I")
+        code = Code(name, parent, weight, parameters, tokens, self.text(), self.text(), [])
+        (words,) = self.numbers("I")
+        end = self.position + 4 * words
+        while self.position < end:
+            opcode, location, *counts = self.numbers("5I")
+            code.steps.append(Step(OPS[opcode], location, *(self.numbers(f"{count}i") for count in counts)))
+        return code
+
+
+def decode(data: bytes) -> Bytecode:
+    """Reads a file that the VM's verifier has accepted."""
+    source = _Reader(data)
+    name, prime = source.text(), source.text()
+    prime_bits, security, parties, fewest, compared_bits, rounds = source.numbers("5IQ")
+    memory, counts = list(source.numbers(f"{len(KINDS)}I")), [source.counts(), source.counts()]
+    inputs = source.several(source.planned_input)
+    return Bytecode(
+        Header(name, prime, prime_bits, security, parties, fewest, compared_bits, rounds, memory, counts, inputs),
+        source.several(source.text),
+        source.several(lambda: source.numbers("2I")),
+        source.several(source.constant),
+        source.several(source.function),
+    )

@@ -1,0 +1,76 @@
+"""Bytecode as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, cycle
+
+from Compiler.bytecode import Bytecode, Code, Header, Step
+from Compiler.instructions import FORMAT_VERSION, IMMEDIATE_TYPES, LEVEL_SHIFT
+
+_SHOWN_ELEMENTS = 8
+
+
+def summary(header: Header) -> Iterator[str]:
+    """What the program needs, a line each."""
+    yield f"rounds: {header.rounds:,}"
+    for field, counts in zip(("", "GF(2^128) "), header.counts, strict=True):
+        for name, count in (*counts.materials.items(), ("input masks", sum(counts.masks))):
+            if count or (not field and name in ("triples", "bits")):
+                yield f"{field}{name}: {count:,}"
+    if header.prime:
+        yield f"prime: {header.prime}"
+    elif header.prime_bits:
+        yield f"prime: at least {header.prime_bits} bits"
+    if header.parties:
+        yield f"parties: exactly {header.parties}"
+
+
+class _Listing:
+    def __init__(self, bytecode: Bytecode, function: Code) -> None:
+        self.bytecode = bytecode
+        self.scopes = [function]  # the outermost first
+        while self.scopes[0].parent >= 0:
+            self.scopes.insert(0, bytecode.functions[self.scopes[0].parent])
+
+    def operand(self, word: int) -> str:
+        """A constant, or a kind's letter and a slot, after a ^ for each enclosing function up to its owner."""
+        level, index = divmod(word, 1 << LEVEL_SHIFT)
+        if level:
+            return f"{'^' * (len(self.scopes) - level)}{self.scopes[level - 1].registers[index]}{index}"
+        kind, values, shift = self.bytecode.constants[index]
+        shown = " ".join(map(str, values[:_SHOWN_ELEMENTS])) + (" ..." if len(values) > _SHOWN_ELEMENTS else "")
+        return f"{kind}({shown}{f'/2^{shift}' if shift else ''})"
+
+    def place(self, location: int) -> str:
+        file, line = self.bytecode.locations[location]
+        return f"{self.bytecode.texts[file]}:{line}" if location else "-"
+
+    def immediate(self, name: str, value: int) -> str:
+        match IMMEDIATE_TYPES.get(name):
+            case "t":
+                return repr(self.bytecode.texts[value])
+            case "f":
+                return f"{value}:{self.bytecode.functions[value].name}"
+            case "l":
+                return self.place(value)
+        return f"{name}={value}"
+
+    def line(self, step: Step) -> str:
+        fixed, repeated = step.op.part(2)
+        named = zip(chain(fixed, cycle(repeated)), step.immediates, strict=False)
+        words = [*map(self.operand, step.sources), *(self.immediate(name, value) for name, value in named)]
+        results = " ".join(map(self.operand, step.results)) + " = " if step.results else ""
+        text = f"{results}{step.op.name} {' '.join(words)}"
+        return f"{text:60} # {self.place(step.location)}" if step.location else text.rstrip()
+
+
+def disassemble(bytecode: Bytecode) -> Iterator[str]:
+    yield f"# {bytecode.header.name}, format version {FORMAT_VERSION}"
+    yield from (f"# {line}" for line in summary(bytecode.header))
+    for number, function in enumerate(bytecode.functions):
+        listing = _Listing(bytecode, function)
+        parameters = " ".join(f"{kind}{slot}" for slot, kind in enumerate(function.registers[: function.parameters]))
+        yield f"\nfunction {number}:{function.name} {parameters}".rstrip()
+        for position, step in enumerate(function.steps):
+            yield f"{position:6}  {listing.line(step)}"

@@ -1,0 +1,5 @@
+"""The interactive building blocks behind the types' operators, written in the language."""
+
+from Compiler.gadgets import bits, comparison, division, field, masks, shifts, truncation
+
+__all__ = ["bits", "comparison", "division", "field", "masks", "shifts", "truncation"]

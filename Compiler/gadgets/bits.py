@@ -1,0 +1,87 @@
+"""Circuits of logarithmic depth over rows of bits, lowest first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from Compiler import types as t
+from Compiler.gadgets.gadget import gadget
+from Compiler.gadgets.masks import open_low_bits
+
+
+def same(a: Any, b: Any) -> Any:
+    """1 in the rows where the bits are equal; free if `a` is clear."""
+    return (1 - a) + (a + a - 1) * b
+
+
+def product(rows: Any) -> Any:
+    while rows.size > 1:
+        half = rows.size // 2
+        rows = _with_odd_one(rows[:half] * rows[half : 2 * half], rows)
+    return rows
+
+
+def _with_odd_one(merged: Any, rows: Any) -> Any:
+    return merged.joined([rows[-1]]) if rows.size % 2 else merged
+
+
+def less(a: Any, b: Any) -> Any:
+    """Whether a < b, for secret `b`. Neighbouring digits merge: the higher decides unless it is a tie."""
+    below, tie = (1 - a) * b, same(a, b)
+    is_first_level = True
+    while below.size > 1:
+        low, high = slice(0, below.size - 1, 2), slice(1, None, 2)
+        if is_first_level:
+            # Whatever depends on two bits of b is linear in them and in one product.
+            both = tie[high] * b[low]
+            carried = (1 - a[low]) * both
+            merged_tie = (1 - a[low]) * tie[high] + (a[low] + a[low] - 1) * both
+        else:
+            carried, merged_tie = tie[high] * below[low], tie[high] * tie[low]
+        below, tie = _with_odd_one(below[high] + carried, below), _with_odd_one(merged_tie, tie)
+        is_first_level = False
+    return below
+
+
+def scan(merge: Callable[[list[Any], list[Any]], list[Any]], columns: list[Any]) -> list[Any]:
+    """Row i of the result merges rows 0 to i, by Sklansky's network. `merge` takes the later rows first."""
+    count = columns[0].size
+    for level in range((count - 1).bit_length()):
+        later = [i for i in range(count) if i >> level & 1]
+        earlier = [(i >> level << level) - 1 for i in later]
+        merged = merge([column[later] for column in columns], [column[earlier] for column in columns])
+        places = {row: count + place for place, row in enumerate(later)}
+        order = [places.get(i, i) for i in range(count)]
+        columns = [column.joined([new])[order] for column, new in zip(columns, merged, strict=True)]
+    return columns
+
+
+def running_or(rows: Any) -> Any:
+    return scan(lambda a, b: [a[0] + b[0] - a[0] * b[0]], [rows])[0]
+
+
+def shifted_up(rows: Any) -> Any:
+    """Each row one place later, after a zero."""
+    return t.sint.concat([0, rows[:-1]]) if rows.size > 1 else rows * 0
+
+
+def one_hot(bits: Any) -> Any:
+    """2^n rows for n bits: 1 at the number that they spell, and 0 elsewhere."""
+    if bits.size == 1:
+        return (1 - bits).joined([bits])
+    low, high = one_hot(bits[: bits.size // 2]), one_hot(bits[bits.size // 2 :])
+    pairs = range(low.size * high.size)
+    return low[[i % low.size for i in pairs]] * high[[i // low.size for i in pairs]]
+
+
+def low_bit_rows(x: Any, k: int, m: int) -> Any:
+    """The low m < k bits of a signed `x` of `k` bits: those of the opened value, less those of the mask."""
+    _, _, opened, mask = open_low_bits(x, k, m)
+    borrows, _ = scan(lambda a, b: [a[0] + a[1] * b[0], a[1] * b[1]], [(1 - opened) * mask, same(opened, mask)])
+    return opened - mask - shifted_up(borrows) + borrows * 2
+
+
+@gadget
+def decompose(x: Any, k: int, m: int) -> Any:
+    return low_bit_rows(x.in_range(k, "the decomposed number"), k, m)

@@ -1,0 +1,68 @@
+"""Opening a secret under a mask whose low bits are shared (Catrina and de Hoogh, SCN 2010)."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from Compiler import gadgets, library
+from Compiler import types as t
+from Compiler.gadgets.gadget import gadget
+from Compiler.trace import current
+
+# The longest secret that the default prime and security can mask. A longer one costs a larger prime.
+ROOM = 128 - 40 - 2
+
+
+class Masked(NamedTuple):
+    """The secret is `opened` - `mask` modulo 2^m. Each is m bits long, and also given as rows of bits."""
+
+    opened: Any
+    mask: Any
+    opened_bits: Any
+    mask_bits: Any
+
+
+@gadget
+def random_integer(_lanes: Any, bits: int) -> Any:
+    return t.sint.get_random_bit(bits).compose_rows()
+
+
+def open_low_bits(x: Any, k: int, m: int) -> Masked:
+    """For a signed `x` of `k` bits, and m < k."""
+    program = current().program
+    shifted = x + (1 << k - 1)
+    if program.prime is not None and program.prime.bit_length() < k + program.security + 2:
+        return _open_in_small_field(shifted, k, m, program.prime)
+    program.require_prime_bits(k + program.security + 2)
+    bits = t.sint.get_random_bit(k + program.security)
+    opened = (shifted + bits.compose_rows()).open_masked()
+    return Masked(opened.split_rows(1, m), bits[:m].compose_rows(), opened.split_rows(m), bits[:m])
+
+
+def _open_in_small_field(x: Any, k: int, m: int, prime: int) -> Masked:
+    """Without room for a statistical mask, a uniform one hides x, and the sum may wrap around the prime."""
+    current().program.require_prime_bits(max(k + 1, m + 2))
+    bits = _random_residue_bits(prime)
+    opened = (x + bits.compose_rows()).open_masked()
+    wrapped = gadgets.bits.less(opened.split_rows(bits.size), bits)
+    low_bits = wrapped.if_else((opened.split_rows(1, m) + prime % (1 << m)).split_rows(m), opened.split_rows(m))
+    return Masked(low_bits.compose_rows(), bits[:m].compose_rows(), low_bits, bits[:m])
+
+
+def _random_residue_bits(prime: int) -> Any:
+    length = prime.bit_length()
+    negligible = prime >> current().program.security
+    if (1 << length) - prime < negligible:
+        return t.sint.get_random_bit(length)
+    if prime - (1 << length - 1) < negligible:
+        return t.sint.concat([t.sint.get_random_bit(length - 1), 0])
+    bits, rejected = t.sint(0, size=length), t.cint(1)
+
+    # The loop goes on while any lane's draw is not below the prime.
+    @library.do_while
+    def _() -> Any:
+        bits.update(rejected.if_else(t.sint.get_random_bit(length), bits))
+        rejected.update(gadgets.bits.less(t.cint(-1).split_rows(length), bits).reveal())
+        return rejected
+
+    return bits

@@ -1,0 +1,102 @@
+"""Run-time functions: traced once for each combination of argument types, and called at run time."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from Compiler import types as t
+from Compiler.exceptions import CompilerError, unavailable
+from Compiler.instructions import CALL
+from Compiler.ir import Function
+from Compiler.library.scopes import Scope
+from Compiler.trace import current
+from Compiler.types.number import plain
+
+Body = Callable[..., Any]
+
+
+def _take_apart(value: Any, registers: list[int]) -> Any:
+    """Appends the registers in `value`, and returns what is static about it."""
+    if isinstance(value, list | tuple):
+        return type(value), *(_take_apart(item, registers) for item in value)
+    if isinstance(value, t.Container):
+        registers.append(t.regint(value.address).reg)
+        return value.storage, value.sizes
+    if isinstance(value, t.Number):
+        registers.append(value.raw.reg)
+        return type(value), value.size, getattr(value, "f", None), getattr(value, "k", None)
+    return value if isinstance(value, str | float) else id(value)
+
+
+def _rebuild(model: Any, registers: list[int]) -> Any:
+    """A value like `model` in new registers, which it appends."""
+    if isinstance(model, list | tuple):
+        return type(model)(_rebuild(item, registers) for item in model)
+    if isinstance(model, t.Container):
+        registers.append(current().register("i", 1))
+        passed = copy.copy(model)
+        passed.address = t.regint.at(registers[-1], 1)
+        return passed
+    if isinstance(model, t.Number):
+        registers.append(current().register(model.raw.kind, model.size))
+        return model.with_raw(model.register_type.at(registers[-1], model.size))
+    return model
+
+
+def _run_time(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_run_time, value))
+    return t.regint(value) if not isinstance(value, t.MemValue) and isinstance(plain(value), int) else value
+
+
+class _Traced:
+    def __init__(self, body: Body, arguments: list[Any]) -> None:
+        self.function = Function(getattr(body, "__name__", "function"))
+        self.arguments = arguments  # keeps alive what the key knows by its identity
+        self.returned: Any = None
+        self.is_recursive = self.is_complete = False
+
+    def trace(self, body: Body, names: list[str]) -> None:
+        scope = Scope(body, is_loop=True)
+        with current().inside(self.function):
+            parameters = _rebuild(self.arguments, self.function.parameters)
+            positional = len(parameters) - len(names)
+            returned = body(*parameters[:positional], **dict(zip(names, parameters[positional:], strict=True)))
+            self.returned = _run_time(plain(returned))
+            _take_apart(self.returned, self.function.results)
+            scope.close()
+        self.is_complete = True
+        if self.is_recursive and self.function.results:
+            raise CompilerError("a recursive run-time function cannot return a value; write it to a container")
+
+
+def function(function: Body) -> Body:
+    """Makes a run-time function. It takes numbers, containers and MemValues, and returns numbers."""
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        trace = current()
+        arguments = _run_time([*args, *kwargs.values()])
+        sources: list[int] = []
+        key = (function, _take_apart(arguments, sources), *kwargs)
+        if key not in trace.traced:
+            trace.traced[key] = _Traced(function, arguments)
+            trace.traced[key].trace(function, list(kwargs))
+        traced = trace.traced[key]
+        traced.is_recursive |= not traced.is_complete
+        results: list[int] = []
+        returned = _rebuild(traced.returned, results)
+        trace.emit(CALL, results, sources, (), traced.function)
+        return returned
+
+    return call
+
+
+function_block = function_call_tape = method_block = method_call_tape = function
+
+
+def export(function: Body) -> Body:
+    raise unavailable("exporting a function to C++")

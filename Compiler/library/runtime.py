@@ -1,0 +1,100 @@
+"""Questions about the run, timers, and small helpers."""
+
+from __future__ import annotations
+
+from typing import Any, NoReturn
+
+from Compiler import instructions as ops
+from Compiler import types as t
+from Compiler import util
+from Compiler.exceptions import CompilerError, unavailable
+from Compiler.trace import current
+
+
+def get_program() -> Any:
+    return current().program
+
+
+def get_number_of_players() -> Any:
+    return t.regint(get_program().number_of_parties())
+
+
+def get_threshold() -> Any:
+    """The most parties that may be corrupt: all but one."""
+    return get_number_of_players() - 1
+
+
+def get_player_id() -> Any:
+    """Each party's own number, as a localint."""
+    return t.localint(at=lambda party: party)
+
+
+def get_cmdline_arg(idx: Any) -> Any:
+    """The program's argument number `idx`, from 0, as a regint."""
+    arguments = get_program().args[1:]
+    if not all(argument.lstrip("+-").isdigit() for argument in arguments) or not arguments:
+        raise CompilerError("get_cmdline_arg needs arguments that are all integers")
+    return t.regint([int(argument) for argument in arguments])[idx]
+
+
+def public_input() -> Any:
+    """The next integer of `Programs/Public-Input/<program name>`, which all parties must have."""
+    return t.cint.emit(ops.READ, 1, (t.regint.constant(-1).reg,), (1, 0, -1, 0))
+
+
+def break_point(name: str = "") -> None:
+    """All that stands before this finishes before anything after it starts."""
+    current().emit(ops.WAIT, (), ())
+
+
+def check_point() -> None:
+    """A break point that also checks all that was opened so far."""
+    break_point()
+    current().emit(ops.CHECK, (), ())
+
+
+def start_timer(timer_id: int = 0) -> None:
+    """Timers are reported on standard error after the run."""
+    break_point()
+    current().emit(ops.TIMER, (), (), (timer_id, 1))
+
+
+def stop_timer(timer_id: int = 0) -> None:
+    break_point()
+    current().emit(ops.TIMER, (), (), (timer_id, 0))
+
+
+def store_in_mem(value: Any, address: Any) -> None:
+    (t.regint(value) if isinstance(value, int) else value).store_in_mem(address)
+
+
+def make_array(l: Any, t: Any = None) -> Any:  # noqa: E741
+    return t.Array(len(l)).assign(l) if t else _array_of(l)
+
+
+def _array_of(items: Any) -> Any:
+    return t.Array.create_from(items)
+
+
+def cond_swap(x: Any, y: Any) -> tuple[Any, Any]:
+    """The smaller and the larger."""
+    return util.cond_swap(y < x, x, y)
+
+
+def sort(a: Any) -> Any:
+    """Sorts a list or container in place, and returns it."""
+    if isinstance(a, t.Container):
+        a.sort()  # type: ignore[attr-defined]
+    elif a:
+        a[:] = sort(_array_of(a))
+    return a
+
+
+odd_even_merge_sort = sort
+
+
+def listen_for_clients(*_args: Any, **_kwargs: Any) -> NoReturn:
+    raise unavailable("talking to clients")
+
+
+accept_client_connection = init_client_connection = listen_for_clients

@@ -1,0 +1,123 @@
+"""Tracing the body of a branch or loop: Python runs it once, so Python's own state needs care."""
+
+from __future__ import annotations
+
+import dis
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from types import CodeType
+from typing import Any
+
+from Compiler import types as t
+from Compiler.exceptions import CompilerError
+from Compiler.trace import current, is_users
+
+Decorator = Callable[[Callable[..., Any]], Any]
+_MISSING = object()
+
+
+def decorator(name: str, apply: Decorator) -> Decorator:
+    """`apply`, as a decorator that is an error if it never gets its function."""
+    trace = current()
+
+    def decorate(body: Callable[..., Any]) -> Any:
+        trace.unapplied.pop(decorate, None)
+        if not callable(body):
+            raise CompilerError(f"@{name} must stand before a function")
+        return apply(body)
+
+    trace.unapplied[decorate] = (name, trace.location())
+    return decorate
+
+
+def require_applied_decorators() -> None:
+    trace = current()
+    for name, location in trace.unapplied.values():
+        raise CompilerError(f"{name}(...) lacks its @, so its body would never run", trace.place(location))
+
+
+@cache
+def _names(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
+    """The outer names that the code, or code nested in it, assigns and mentions."""
+    assigned = {step.argval for step in dis.get_instructions(code) if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
+    mentioned = {*code.co_names, *code.co_freevars}
+    for nested in code.co_consts:
+        if isinstance(nested, CodeType):
+            assigned |= _names(nested)[0]
+            mentioned |= _names(nested)[1]
+    return frozenset(assigned - set(code.co_cellvars)), frozenset(mentioned)
+
+
+class Scope:
+    """Carries the `global` and `nonlocal` names that a body assigns, as if it had updated them."""
+
+    def __init__(self, body: Callable[..., Any], is_loop: bool) -> None:
+        self.is_loop = is_loop
+        code = getattr(body, "__code__", None)
+        is_own = code is not None and is_users(code.co_filename)
+        self._globals: dict[str, Any] = body.__globals__ if is_own else {}
+        self._cells = dict(zip(code.co_freevars, body.__closure__ or (), strict=True)) if code and is_own else {}
+        self._assigned, mentioned = _names(code) if code and is_own else (frozenset(), frozenset())
+        # A copy keeps the assignments from reaching other names of the same value.
+        for name in sorted(self._assigned):
+            if isinstance(value := self._get(name), t.Number):
+                self._set(name, value[:])
+        self._before = {**self._globals, **{name: self._get(name) for name in self._cells}}
+        visible = () if is_loop else ((name, self._get(name)) for name in sorted(mentioned))
+        self._lists = [(name, value, value.copy()) for name, value in visible if isinstance(value, list)]
+
+    def _get(self, name: str) -> Any:
+        if name not in self._cells:
+            return self._globals.get(name, _MISSING)
+        try:
+            return self._cells[name].cell_contents
+        except ValueError:
+            return _MISSING
+
+    def _set(self, name: str, value: Any) -> None:
+        if name in self._cells:
+            self._cells[name].cell_contents = value
+        else:
+            self._globals[name] = value
+
+    def write_back(self) -> list[str]:
+        """Updates the names' old values with their new ones, all at once, and returns those names."""
+        changes = []
+        for name, old in self._before.items():
+            new = self._get(name)
+            if new is old or old is _MISSING:
+                continue
+            if isinstance(old, t.Number):
+                changes.append((name, old, new[:] if isinstance(new, t.Number) else new))
+            elif isinstance(old, int | float) and (name in self._assigned or isinstance(new, t.Number)):
+                raise CompilerError(
+                    f"'{name}' is a Python number, which a run-time loop or branch cannot change; "
+                    f"start with {name} = regint({old}), sint({old}) or sfix({old})"
+                )
+        for _, old, new in changes:
+            old.update(new)
+        return [name for name, _, _ in changes]
+
+    def close(self) -> None:
+        for name in self.write_back():
+            self._set(name, self._before[name])
+        for name, now, before in self._lists:
+            if len(now) != len(before) or any(map(operator.is_not, now, before)):
+                raise CompilerError(
+                    f"the Python list '{name}' changes in a run-time branch, which would happen whether or not "
+                    "the branch is taken; use an Array"
+                )
+
+
+@contextmanager
+def traced_block(body: Callable[..., Any], is_loop: bool, *opening: Any) -> Iterator[None]:
+    """Opens the block that `Trace.open_block(*opening)` describes, for the caller to run `body` in."""
+    trace = current()
+    scope = Scope(body, is_loop)
+    trace.open_block(*opening)
+    trace.scopes.append(scope)
+    yield
+    trace.scopes.pop().close()
+    trace.close_block()

@@ -1,0 +1,45 @@
+"""From a finished trace to bytecode."""
+
+from __future__ import annotations
+
+from Compiler.bytecode import Bytecode, Header
+from Compiler.instructions import KINDS
+from Compiler.passes import concurrency, cost, dead_code, input_plan, lowering, schedule, variables
+from Compiler.passes.addresses import Forms
+from Compiler.trace import Trace
+
+
+def finish(trace: Trace) -> Bytecode:
+    program = trace.program
+    optimise = program.options.optimise
+    functions = [*trace.functions, trace.main]
+    pinned = variables.pin_escaping(trace, functions)
+    mutable = trace.updated | pinned.keys()
+    if optimise:
+        dead_code.remove(functions)
+    forms = Forms(trace, functions, mutable)
+    inputs = input_plan.of(trace, forms)
+    for function in functions:
+        if optimise:
+            schedule.by_rounds(function.body, trace, forms, mutable)
+            concurrency.plan(function.body, trace, forms, mutable, pinned.keys())
+        else:
+            schedule.in_order(function.body)
+        function.rounds, function.weight = cost.rounds(function.body, forms), cost.weight(function.body, trace)
+    counts = cost.Counter(trace, forms)
+    header = Header(
+        name=program.name,
+        prime=str(program.prime or ""),
+        prime_bits=program.prime_bits,
+        security=program.security,
+        parties=program.options.parties if program.depends_on_parties else 0,
+        fewest_parties=program.fewest_parties,
+        compared_bits=program.compared_bits,
+        rounds=min(trace.main.rounds, cost.LARGEST),
+        memory=[trace.memory_size(kind) for kind in KINDS],
+        counts=counts.by_domain(),
+        inputs=inputs,
+    )
+    constants, code = lowering.lower(trace, pinned, reuse=optimise)
+    locations = [(trace.text(file), line) for file, line in trace.locations]
+    return Bytecode(header, list(trace.texts), locations, constants, code, counts.is_exact)

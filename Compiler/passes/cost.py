@@ -1,0 +1,109 @@
+"""What a program will take: rounds, memory and preprocessing.
+
+Every branch counts as taken, and a loop of unknown length as one iteration.
+"""
+
+from __future__ import annotations
+
+import collections
+import math
+
+from Compiler import instructions as ops
+from Compiler.bytecode import MATERIALS, Counts
+from Compiler.ir import FOR, Block, Function, Instruction, breaks_out
+from Compiler.passes.addresses import Forms
+from Compiler.trace import Trace
+
+LARGEST = (1 << 56) - 1
+_MATERIAL_OF = {
+    ops.MULTIPLY: "triples",
+    ops.MATRIX_PRODUCT: "triples",
+    ops.TRIPLE: "triples",
+    ops.SQUARE: "squares",
+    ops.RANDOM_BIT: "bits",
+    ops.RANDOM: "randoms",
+}
+
+Tally = collections.Counter[tuple[str, str | int]]  # by the secret kind, and the material or a mask's owner
+
+
+def iterations(instruction: Instruction, forms: Forms) -> int | None:
+    """How often a nested block runs, if that is known."""
+    count = forms.constant(instruction.sources[0]) if instruction.op is FOR else None
+    return None if count is None or breaks_out(instruction.target) else max(0, count)
+
+
+def rounds(block: Block, forms: Forms) -> int:
+    total = block.rounds
+    for instruction in block.code:
+        if instruction.op is ops.CALL:
+            total += instruction.target.rounds
+        elif isinstance(body := instruction.target, Block):
+            count = iterations(instruction, forms)
+            waves = 1 if count is None else count if body.serial else -(-count // body.window)
+            total += waves * rounds(body, forms)
+    return total
+
+
+def weight(block: Block, trace: Trace) -> int:
+    """A bound on the elements that one run of the block holds."""
+    own = nested = 0
+    for instruction in block.code:
+        size = sum(map(trace.sizes.__getitem__, instruction.results))
+        own += size
+        if instruction.op is ops.MAP:
+            own += size // trace.sizes[instruction.target.results[0]] * instruction.target.weight
+        elif instruction.op is ops.CALL:
+            nested = max(nested, instruction.target.weight)
+        elif isinstance(body := instruction.target, Block):
+            nested = max(nested, body.window * weight(body, trace))
+    return max(1, min(own + nested, (1 << 31) - 1))
+
+
+class Counter:
+    """Counts the preprocessing of a whole program."""
+
+    def __init__(self, trace: Trace, forms: Forms) -> None:
+        self.trace, self.forms = trace, forms
+        self.is_exact = True
+        self._known: dict[Function, Tally | None] = {}
+        self._total = self._of_function(trace.main)
+
+    def by_domain(self) -> list[Counts]:
+        parties = range(self.trace.program.fewest_parties)
+        return [
+            Counts(
+                {material: min(self._total[kind, material], LARGEST) for material in MATERIALS},
+                [min(self._total[kind, party], LARGEST) for party in parties],
+            )
+            for kind in "sG"
+        ]
+
+    def _of_function(self, function: Function) -> Tally:
+        if function not in self._known:
+            self._known[function] = None
+            self._known[function] = self._of_block(function.body)
+        tally = self._known[function]
+        self.is_exact &= tally is not None  # else the call is recursive
+        return tally or Tally()
+
+    def _of_block(self, block: Block) -> Tally:
+        sizes, kinds, tally = self.trace.sizes, self.trace.kinds, Tally()
+        for instruction in block.code:
+            op, results = instruction.op, instruction.results
+            if op in _MATERIAL_OF:
+                count = math.prod(instruction.immediates) if op is ops.MATRIX_PRODUCT else sizes[results[0]]
+                tally[kinds[results[0]], _MATERIAL_OF[op]] += count
+            elif op is ops.SHARE or op is ops.MASK:
+                owner = self.forms.constant(instruction.sources[0])
+                self.is_exact &= owner is not None
+                tally[kinds[results[0]], -1 if owner is None else owner] += sizes[results[0]]
+            elif op is ops.MAP or op is ops.CALL:
+                callee = instruction.target
+                times = sum(map(sizes.__getitem__, results)) // sizes[callee.results[0]] if op is ops.MAP else 1
+                tally.update({key: count * times for key, count in self._of_function(callee).items()})
+            elif isinstance(instruction.target, Block):
+                inner, known = self._of_block(instruction.target), iterations(instruction, self.forms)
+                self.is_exact &= known is not None or not inner
+                tally.update({key: count * (1 if known is None else known) for key, count in inner.items()})
+        return tally

@@ -1,0 +1,180 @@
+"""The `program` object: arguments and settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from Compiler import types
+from Compiler.exceptions import CompilerError, unavailable
+from Compiler.library import threads
+from Compiler.trace import Trace
+
+MAX_PRIME_BITS = 256
+MAX_PARTIES = 256
+DEFAULT_BIT_LENGTH = 64
+LEAST_SECURITY = 40
+
+
+@dataclass(frozen=True)
+class Options:
+    """The compiler's flags."""
+
+    parties: int = 2
+    bit_length: int | None = None
+    prime: int | None = None
+    security: int = LEAST_SECURITY
+    edabit: bool = False
+    dabit: bool = False
+    optimise: bool = True
+    # What MP-SPDZ programs look up to learn that they run in a field.
+    ring: int = 0
+    binary: int = 0
+    garbled: bool = False
+
+
+def _switch(name: str) -> Callable[..., Any]:
+    def setting(self: Program, change: Any = None) -> Any:
+        if change is None:
+            return self.switches.get(name, False)
+        self.switches[name] = change
+        return None
+
+    return setting
+
+
+class Program:
+    """The program being compiled. A source file sees it as `program`."""
+
+    prog: ClassVar[Program]
+
+    def __init__(self, args: Sequence[str], options: Options) -> None:
+        self.args = list(args)
+        self.name = "-".join([Path(args[0]).name.removesuffix(".mpc"), *args[1:]]).replace("/", "_")
+        self.options = options
+        self.prime = options.prime
+        self.galois_length = 128
+        self.budget = 1000
+        self.active = True
+        self.use_trunc_pr = False
+        self.use_dabit = options.dabit
+        self.switches: dict[str, Any] = {"edabit": options.edabit}
+        self.trace = Trace(self)
+        self.warnings: list[str] = []
+        self.public_inputs: list[str] = []
+
+        # What the bytecode asks of a run.
+        self.prime_bits = 0
+        self.compared_bits = 0
+        self.fewest_parties = 2
+        self.depends_on_parties = False
+
+        self._security = LEAST_SECURITY
+        self.set_security(options.security)
+        fitting = DEFAULT_BIT_LENGTH if self.prime is None else min(DEFAULT_BIT_LENGTH, self.prime.bit_length() - 3)
+        self.bit_length = fitting
+        self.set_bit_length(options.bit_length or fitting)
+        Program.prog = self
+
+    def set_bit_length(self, bit_length: int) -> None:
+        """Sets the signed length of the integers that comparisons, shifts and divisions take from here on."""
+        if not isinstance(bit_length, int) or not 0 < bit_length < MAX_PRIME_BITS:
+            raise CompilerError(f"the bit length must be from 1 to {MAX_PRIME_BITS - 1}, not {bit_length!r}")
+        self.bit_length = bit_length
+
+    def set_security(self, security: int) -> None:
+        """Sets the statistical security of masks and checks, in bits."""
+        if not isinstance(security, int) or not 0 < security <= 128:
+            raise CompilerError(f"the statistical security must be from 1 to 128 bits, not {security!r}")
+        if security < LEAST_SECURITY:
+            self.warnings.append(f"masks hide secrets with only {security} bits of statistical security")
+        self._security = security
+
+    @property
+    def security(self) -> int:
+        return self._security
+
+    @security.setter
+    def security(self, security: int) -> None:
+        self.set_security(security)
+
+    def require_prime_bits(self, bits: int) -> None:
+        limit = MAX_PRIME_BITS if self.prime is None else self.prime.bit_length()
+        if bits > limit:
+            raise CompilerError(
+                f"this needs a prime of {bits} bits, and the limit is {limit}; "
+                "use a smaller bit length or fixed-point precision"
+            )
+        self.prime_bits = max(self.prime_bits, bits)
+
+    def note_comparison(self, bits: int) -> None:
+        self.compared_bits = max(self.compared_bits, min(bits, MAX_PRIME_BITS))
+
+    def note_party(self, party: int) -> None:
+        if not 0 <= party < MAX_PARTIES:
+            raise CompilerError(f"parties are numbered from 0 to {MAX_PARTIES - 1}, not {party}")
+        self.fewest_parties = max(self.fewest_parties, party + 1)
+
+    def number_of_parties(self) -> int:
+        """Ties the bytecode to the number of parties that it is compiled for."""
+        self.depends_on_parties = True
+        return self.options.parties
+
+    # These choose among ways of computing the same results. Each returns its setting when given no argument.
+    use_edabit = _switch("edabit")
+    use_invperm = _switch("invperm")
+    use_split = _switch("split")
+    use_square = _switch("square")
+    always_raw = _switch("raw")
+    linear_rounds = _switch("linear_rounds")
+    use_cisc = _switch("cisc")
+    protect_memory = _switch("protect_memory")
+
+    def options_from_args(self) -> None:
+        """Takes settings such as `edabit` from the program's arguments."""
+        self.use_trunc_pr |= "trunc_pr" in self.args
+        self.use_dabit |= "dabit" in self.args
+        self.switches.update({name: True for name in ("edabit", "invperm", "raw", "linear_rounds") if name in self.args})
+        for argument in self.args:
+            if match := re.fullmatch(r"split(\d*)", argument):
+                self.use_split(int(match[1] or 3))
+
+    def semi_honest(self) -> None:
+        """Has no effect: the protocol of the run decides the security."""
+
+    def disable_memory_warnings(self) -> None:
+        """Has no effect: memory accesses always keep their order."""
+
+    def set_ring_size(self, ring_size: int) -> None:
+        raise unavailable(f"computing modulo 2^{ring_size}")
+
+    def public_input(self, value: object) -> None:
+        """Appends a value to the public input file."""
+        self.public_inputs.append(str(value))
+
+    def malloc(self, size: int, mem_type: Any, *_args: Any, **_kwargs: Any) -> int:
+        """Allocates cells for a type, or for one of the letters s, c, ci, sg and cg, and returns their address."""
+        letters = {"s": types.sint, "c": types.cint, "ci": types.regint, "sg": types.sgf2n, "cg": types.cgf2n}
+        return int(letters.get(mem_type, mem_type).malloc(size))
+
+    def new_tape(self, function: Callable[..., Any], args: Sequence[Any] = (), *_more: Any, **_options: Any) -> Any:
+        """Compiles `function(*args)` for `run_tapes`."""
+        return threads.Tape(function, args)
+
+    def run_tapes(self, args: Iterable[Any]) -> list[int]:
+        """Runs tapes, each given alone or with its argument for `get_arg`, one after another."""
+        calls = [entry if isinstance(entry, tuple | list) else (entry, 0) for entry in args]
+        for number, (tape, argument) in enumerate(calls, 1):
+            tape.run(number, argument)
+        return list(range(1, len(calls) + 1))
+
+    def run_tape(self, tape: Any, arg: Any = 0) -> int:
+        return self.run_tapes([(tape, arg)])[0]
+
+    def join_tapes(self, thread_numbers: object) -> None:
+        """Has no effect: a tape has finished when `run_tapes` returns."""
+
+    join_tape = join_tapes

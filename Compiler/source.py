@@ -1,0 +1,104 @@
+"""Compiles a source file: runs it with the language's names in scope, and words its errors."""
+
+from __future__ import annotations
+
+import functools
+import gc
+import importlib
+import math
+import operator
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import Compiler
+from Compiler import library, passes, util
+from Compiler.bytecode import Bytecode
+from Compiler.exceptions import CompilerError, unavailable
+from Compiler.library.scopes import require_applied_decorators
+from Compiler.program import Options, Program
+from Compiler.trace import is_users, recording
+from Compiler.types.fixed import reset_precision
+
+_BARE_MODULES = ("library", "util", "sorting", "exceptions", "program")
+# Parts of MP-SPDZ's library and language that programs may ask for.
+_ABSENT_MODULES = ("GC", "circuit", "comparison", "decision_tree", "floatingpoint", "ml", "mpc_math", "oram", "permutation")
+_ABSENT_NAMES = ("cbits", "cfloat", "sbit", "sbitfix", "sbitfixvec", "sbitint", "sbitintvec", "sbits", "sbitvec", "sfloat")
+
+
+class _BareImports:
+    """Lets `import util` mean `Compiler.util`, where nothing else has that name."""
+
+    def find_spec(self, name: str, _path: object = None, _target: object = None) -> ModuleSpec | None:
+        if name.removeprefix("Compiler.") in _ABSENT_MODULES:
+            raise unavailable(f"the module {name}")
+        return ModuleSpec(name, self) if name in _BARE_MODULES else None  # type: ignore[arg-type]
+
+    def create_module(self, _spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = importlib.import_module(f"Compiler.{module.__name__}")
+
+
+@contextmanager
+def _compiling(folder: Path) -> Iterator[None]:
+    finder, search_path, was_collecting = _BareImports(), sys.path[:], gc.isenabled()
+    sys.meta_path.append(finder)
+    sys.path += [str(folder), ""]
+    gc.disable()  # tracing makes many objects that all live on, and collections would take a third of the time
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+        sys.path[:] = search_path
+        if was_collecting:
+            gc.enable()
+
+
+def _namespace(program: Program, path: Path) -> dict[str, Any]:
+    names = {name: getattr(library, name) for name in library.__all__}
+    modules = {"Compiler": Compiler, "library": library, "util": util, "math": math, "operator": operator, "sys": sys}
+    extras = {"program": program, "Program": Program, "CompilerError": CompilerError, "reduce": functools.reduce}
+    return names | modules | extras | {"__name__": "__main__", "__file__": str(path)}
+
+
+def _explained(error: BaseException, path: Path) -> CompilerError:
+    """The error with the user's innermost line, and the lines that led there."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return CompilerError(f"{Path(error.filename).name}:{error.lineno or 1}: syntax error: {error.msg}")
+    if isinstance(error, NameError) and error.name in _ABSENT_NAMES:
+        error = unavailable(error.name).with_traceback(error.__traceback__)
+    message = str(error) if isinstance(error, CompilerError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, CompilerError) and error.place:
+        return CompilerError(f"{error.place}: {message}")
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
+    places = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames]
+    if not frames:
+        return CompilerError(f"{path.name}: {message}")
+    callers = [f"  from {place}" for place in dict.fromkeys(reversed(places)) if place != places[-1]]
+    return CompilerError("\n".join([f"{places[-1]}: {message}", f"    {frames[-1].line}", *callers[:5]]))
+
+
+def compile_file(path: Path, args: Sequence[str], options: Options) -> tuple[Bytecode, Program]:
+    """`args` starts with the program's name. Raises CompilerError for any mistake in the program."""
+    program = Program(args, options)
+    reset_precision()
+    with _compiling(path.parent), recording(program.trace):
+        try:
+            exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), _namespace(program, path))
+            require_applied_decorators()
+            if len(program.trace.blocks) > 1:
+                opening = program.trace.main.body.code[-1]
+                raise CompilerError("this if_then has no end_if", program.trace.place(opening.location))
+        except SystemExit as stop:
+            if stop.code:
+                raise _explained(stop, path) from None
+        except Exception as error:
+            raise _explained(error, path) from None
+        return passes.finish(program.trace), program

@@ -1,0 +1,37 @@
+"""The language's values and containers.
+
+They convert into each other, so each module here reaches the others through this package, at call time.
+"""
+
+from Compiler.types.array import Array
+from Compiler.types.binary_field import cgf2n, sgf2n
+from Compiler.types.clear import cint, localint, regint
+from Compiler.types.container import Container
+from Compiler.types.fixed import cfix, sfix
+from Compiler.types.memvalue import MemValue
+from Compiler.types.multiarray import Matrix, MultiArray, SubMultiArray
+from Compiler.types.number import Number
+from Compiler.types.personal import personal
+from Compiler.types.register import Register
+from Compiler.types.secret_integer import sint, sintbit
+
+__all__ = [
+    "Array",
+    "Container",
+    "Matrix",
+    "MemValue",
+    "MultiArray",
+    "Number",
+    "Register",
+    "SubMultiArray",
+    "cfix",
+    "cgf2n",
+    "cint",
+    "localint",
+    "personal",
+    "regint",
+    "sfix",
+    "sgf2n",
+    "sint",
+    "sintbit",
+]

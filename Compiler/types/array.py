@@ -1,0 +1,117 @@
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from Compiler import library, sorting
+from Compiler import types as t
+from Compiler.exceptions import CompilerError
+from Compiler.types.container import Container, value_type_of
+from Compiler.types.number import Number, plain
+
+
+def _elementwise(operation: Callable[[Any, Any], Any], swapped: bool = False) -> Callable[[Any, Any], Any]:
+    def apply(self: Array, other: Any) -> Any:
+        if isinstance(other, Container | list | tuple):
+            other = other.get_vector() if isinstance(other, Container) else self._as_vector(other)
+        return operation(other, self.get_vector()) if swapped else operation(self.get_vector(), other)
+
+    return apply
+
+
+class Array(Container):
+    """`length` cells of one type, all zero at first. Slices copy into a vector, and so does arithmetic."""
+
+    def __init__(
+        self, length: int | None, value_type: Any, address: Any = None, debug: Any = None, alloc: bool = True
+    ) -> None:
+        super().__init__([length], value_type, address)
+
+    @classmethod
+    def create_from(cls, l: Any) -> Any:  # noqa: E741
+        """A new Array with the elements of a vector, container or iterable; the first decides the type."""
+        if isinstance(l, Container | Number):
+            vector = l.get_vector()
+        else:
+            items = [plain(item) for item in l]
+            if not items:
+                raise CompilerError("cannot tell the type of an Array from no elements")
+            vector = value_type_of(items[0]).concat(items) if isinstance(items[0], Number) else value_type_of(items[0])(items)
+        return cls.holding(vector, [vector.size])
+
+    @property
+    def length(self) -> Any:
+        return self.sizes[0]
+
+    def get_address(self, index: Any) -> Any:
+        return self._row_address(index)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._get_slice(index) if isinstance(index, slice) else self.storage.load(self._row_address(index))
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if isinstance(index, slice):
+            self._set_slice(index, value)
+        elif getattr(index, "size", 1) > 1:
+            self.assign_slice_vector(index, value)
+        else:
+            self.assign_vector(value, index)
+
+    get = Container.get_slice_vector
+
+    def get_part_vector(self, base: Any = 0, size: int | None = None) -> Any:
+        return self.get_vector(base, size)
+
+    def get_reverse_vector(self) -> Any:
+        return self.get_vector()[::-1]
+
+    def get_sub(self, start: int, stop: int | None = None) -> Any:
+        return self.get_part(0, start) if stop is None else self.get_part(start, stop - start)
+
+    def expand_to_vector(self, index: Any, size: int) -> Any:
+        return self[index].expand_to_vector(size)
+
+    def to_row_matrix(self) -> Any:
+        """The same cells as a 1 x n Matrix."""
+        return self.view([1, len(self)], self.address)
+
+    def to_column_matrix(self) -> Any:
+        """The same cells as an n x 1 Matrix."""
+        return self.view([len(self), 1], self.address)
+
+    __add__ = __radd__ = _elementwise(operator.add)
+    __mul__ = __rmul__ = _elementwise(operator.mul)
+    __sub__, __rsub__ = _elementwise(operator.sub), _elementwise(operator.sub, swapped=True)
+    __truediv__, __rtruediv__ = _elementwise(operator.truediv), _elementwise(operator.truediv, swapped=True)
+    __pow__ = _elementwise(operator.pow)
+
+    def __neg__(self) -> Any:
+        return -self.get_vector()
+
+    def __iadd__(self, other: Any) -> Array:
+        return self.assign_vector(self + other)
+
+    def __isub__(self, other: Any) -> Array:
+        return self.assign_vector(self - other)
+
+    def __imul__(self, other: Any) -> Array:
+        return self.assign_vector(self * other)
+
+    def __itruediv__(self, other: Any) -> Array:
+        return self.assign_vector(self / other)
+
+    def dot(self, other: Any) -> Any:
+        return self.value_type.dot_product(self, other)
+
+    def shuffle(self) -> None:
+        """Puts the cells in a public random order."""
+
+        @library.for_range(len(self) - 1)
+        def _(i: Any) -> None:
+            j = i + t.regint.get_random(63) % (len(self) - i)
+            self[i], self[j] = self[j], self[i]
+
+    def sort(self, n_threads: int | None = None, batcher: bool = False, n_bits: int | None = None) -> None:
+        """Sorts in place, ascending. `n_bits` is the keys' length with their sign."""
+        sorting.sort_rows(self, [], n_bits, batcher)

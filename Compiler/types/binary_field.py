@@ -1,0 +1,89 @@
+"""GF(2^128), modulo X^128 + X^7 + X^2 + X + 1. Bit i of a number is the coefficient of X^i."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from Compiler import gadgets
+from Compiler import types as t
+from Compiler.types.clear import Clear
+from Compiler.types.number import plain
+from Compiler.types.secret import Secret
+
+DEGREE = 128
+ALL_ONES = (1 << DEGREE) - 1
+
+
+class BinaryField:
+    """`+` and `-` are XOR, and `*` and `/` are the field's."""
+
+    def __truediv__(self: Any, other: Any) -> Any:
+        return self.field_div(other)
+
+    def __rtruediv__(self: Any, other: Any) -> Any:
+        return cgf2n(other).field_div(self)
+
+    def __xor__(self: Any, other: Any) -> Any:
+        return self + other
+
+    __rxor__ = __xor__
+
+    def __invert__(self: Any) -> Any:
+        return self + ALL_ONES
+
+    @classmethod
+    def bit_compose(cls: Any, bits: Iterable[Any], step: int | None = None) -> Any:
+        """The element with these bits at every `step`-th place, lowest first."""
+        return sum((cls.conv(bit) * (1 << i * (step or 1)) for i, bit in enumerate(bits)), cls(0))
+
+
+class cgf2n(BinaryField, Clear):
+    """A public element of GF(2^128). It prints as 32 hex digits."""
+
+    kind = "g"
+
+    def bit_decompose(self, bit_length: int | None = None, step: int | None = None) -> list[Any]:
+        count = bit_length or DEGREE
+        return self.split_rows(count).parts(count)[::step]
+
+
+class sgf2n(BinaryField, Secret):
+    """A secret element of GF(2^128)."""
+
+    kind = "G"
+
+    def __and__(self, other: Any) -> Any:
+        other = plain(other)
+        return gadgets.field.bitwise_and(self, other if isinstance(other, sgf2n) else cgf2n.conv(other))
+
+    __rand__ = __and__
+
+    def __or__(self, other: Any) -> Any:
+        return self + other + (self & other)
+
+    __ror__ = __or__
+
+    def __lshift__(self, other: Any) -> Any:
+        """The product with X^other."""
+        return self * (cgf2n(2) ** other if isinstance(other, int) else cgf2n(1) << t.regint.conv(other))
+
+    def right_shift(self, other: int, bit_length: int | None = None) -> Any:
+        count = bit_length or DEGREE
+        return gadgets.field.bit_range(self, other, count) if other < count else self * 0
+
+    __rshift__ = right_shift
+
+    def equal(self, other: Any, bit_length: int | None = None, expand: int = 1) -> Any:
+        """Whether the low bits are the same, as 0 or 1."""
+        return gadgets.field.is_zero(self + other, bit_length or DEGREE, expand)
+
+    def not_equal(self, other: Any, bit_length: int | None = None) -> Any:
+        return 1 + self.equal(other, bit_length)
+
+    __eq__, __ne__ = equal, not_equal
+    __hash__ = object.__hash__
+
+    def bit_decompose(self, bit_length: int | None = None, step: int = 1) -> list[Any]:
+        count = bit_length or DEGREE
+        return gadgets.field.decompose(self, count).parts(count)[::step]  # type: ignore[no-any-return]

@@ -1,0 +1,344 @@
+"""What every run-time number can do, given its arithmetic, and what a 0 or 1 can do besides."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from numbers import Integral
+from typing import Any, ClassVar, NoReturn, Self
+
+from Compiler import types as t
+from Compiler import util
+from Compiler.exceptions import CompilerError, unavailable
+
+
+def plain(value: Any) -> Any:
+    """A MemValue's content, numpy's integers and Python's booleans as int, and anything else as it is."""
+    if type(value) is int or isinstance(value, Number):
+        return value
+    if isinstance(value, t.MemValue):
+        return value.read()
+    return int(value) if isinstance(value, Integral) else value
+
+
+def not_yet(feature: str) -> Any:
+    def refuse(*_args: Any, **_kwargs: Any) -> NoReturn:
+        raise unavailable(feature)
+
+    return staticmethod(refuse)
+
+
+class RunTime:
+    """Something whose value Python cannot know."""
+
+    __array_ufunc__ = None  # numpy's scalars then leave an operation to us
+
+    def __bool__(self) -> NoReturn:
+        raise CompilerError(
+            "a run-time value has no truth value while compiling; choose between values with "
+            "condition.if_else(a, b), or branch on a revealed one with @if_(condition)"
+        )
+
+    def __index__(self) -> NoReturn:
+        raise CompilerError(
+            "a run-time value cannot be a Python number; loop with @for_range in place of range(), "
+            "and index an Array in place of a list"
+        )
+
+    read_from_socket = write_to_socket = write_fully_to_socket = not_yet("talking to clients")
+    write_share_to_socket = write_shares_to_socket = reveal_to_socket_by_party = not_yet("talking to clients")
+    receive_from_client = reveal_to_clients = input_tensor_from_client = not_yet("talking to clients")
+    read_from_file = write_to_file = not_yet("storing shares")
+
+
+class Number(RunTime):
+    """A scalar or a vector. Operations act on each element, and a scalar operand applies to all."""
+
+    is_secret: ClassVar[bool] = False
+    register_type: ClassVar[type[t.Register]]  # what it is stored as
+    size: int
+
+    __hash__ = object.__hash__
+
+    def __init__(self, value: Any = None, size: int | None = None) -> None:
+        raise NotImplementedError
+
+    @property
+    def raw(self) -> t.Register:
+        """The register that represents it."""
+        raise NotImplementedError
+
+    def with_raw(self, raw: t.Register) -> Self:
+        """A value of the same type and precision that `raw` represents."""
+        raise NotImplementedError
+
+    @classmethod
+    def from_raw(cls, raw: t.Register) -> Self:
+        raise NotImplementedError
+
+    def like(self, value: Any) -> Self:
+        """`value` in this one's type and precision."""
+        return self.conv(value)
+
+    @classmethod
+    def conv(cls, value: Any) -> Self:
+        """`value` itself if it has this type, and else converted."""
+        return value if isinstance(value, cls) else cls(value)
+
+    @classmethod
+    def hard_conv(cls, value: Any) -> Self:
+        return cls(value)
+
+    # Subclasses give the arithmetic. They return NotImplemented for an operand that knows better.
+
+    def __add__(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def __sub__(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def __rsub__(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def __mul__(self, other: Any) -> Any:
+        raise NotImplementedError
+
+    def __lt__(self, other: Any) -> Any:
+        return NotImplemented
+
+    def __radd__(self, other: Any) -> Any:
+        return self.__add__(other)
+
+    def __rmul__(self, other: Any) -> Any:
+        return self.__mul__(other)
+
+    def __neg__(self) -> Any:
+        return self.__rsub__(0)
+
+    def __pos__(self) -> Self:
+        return self
+
+    def __abs__(self) -> Any:
+        return (self < 0).if_else(-self, self)
+
+    def __pow__(self, exponent: Any) -> Any:
+        exponent = plain(exponent)
+        if isinstance(exponent, float) and exponent.is_integer():
+            exponent = int(exponent)
+        if not isinstance(exponent, int):
+            return self._run_time_power(exponent)
+        if exponent < 0:
+            return 1 / self**-exponent
+        squares = [self]
+        while len(squares) < exponent.bit_length():
+            squares.append(squares[-1].square())
+        factors = [square for i, square in enumerate(squares) if exponent >> i & 1]
+        return util.tree_reduce(lambda a, b: a * b, factors) if exponent > 1 else self * exponent + (1 - exponent)
+
+    def _run_time_power(self, exponent: Any) -> Any:
+        if not isinstance(exponent, t.regint | t.cint | t.sint):
+            raise CompilerError(f"the exponent must be an integer, not {type(exponent).__name__}")
+        factors, square = [], self
+        for bit in exponent.bit_decompose():
+            factors.append(bit.if_else(square, 1))
+            square = square.square()
+        return util.tree_reduce(lambda a, b: a * b, factors)
+
+    def add(self, other: Any) -> Any:
+        return self + other
+
+    def mul(self, other: Any, sync: bool = True) -> Any:
+        return self * other
+
+    def square(self) -> Any:
+        return self * self
+
+    def min(self, other: Any) -> Any:
+        return (self < other).if_else(self, other)
+
+    def max(self, other: Any) -> Any:
+        return (self < other).if_else(other, self)
+
+    def mul_no_reduce(self, other: Any, res_params: None = None) -> Any:
+        """A product that `reduce_after_mul` finishes, so that a sum of fixed-point products is rounded once."""
+        return self * other
+
+    def reduce_after_mul(self) -> Any:
+        return self
+
+    def zero_if_not(self, condition: Any) -> Any:
+        return condition * self
+
+    @classmethod
+    def dot_product(cls, x: Iterable[Any], y: Iterable[Any], res_params: None = None) -> Any:
+        """The sum of the products of two equally long sequences."""
+        if all(isinstance(side, Number | t.Array) for side in (x, y)):
+            left, right = (side[:] for side in (x, y))  # type: ignore[index]
+            products = [left.mul_no_reduce(right).sum()]
+        else:
+            left, right = ([a if isinstance(a, Number) else cls(a) for a in side] for side in (x, y))
+            products = [a.mul_no_reduce(b) for a, b in zip(left, right, strict=False)]
+        if len(left) != len(right):
+            raise CompilerError(f"a dot product of {len(left)} and {len(right)} elements")
+        return sum(products[1:], products[0]).reduce_after_mul() if products else cls(0)
+
+    def dot(self, other: Iterable[Any]) -> Any:
+        return self.dot_product(self, other)
+
+    def update(self, other: Any) -> None:
+        """Changes this value in place, so that later iterations and later code see it."""
+        other = plain(other)
+        if isinstance(other, t.sfix | t.cfix | float) and isinstance(self, t.Register):
+            raise CompilerError(f"a {type(self).__name__} cannot be updated with a fraction; start with an sfix")
+        self.raw.overwrite(self.like(other).raw)
+
+    def iadd(self, other: Any) -> None:
+        self.update(self + other)
+
+    # Vectors.
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __iter__(self) -> Iterator[Self]:
+        return (self[i] for i in range(self.size))
+
+    def __getitem__(self, index: Any) -> Self:
+        return self._move(lambda raw: raw.select(index))
+
+    def _move(self, rearrange: Callable[[Any], t.Register]) -> Self:
+        return self.with_raw(rearrange(self.raw))
+
+    def get_vector(self, base: Any = 0, size: int | None = None) -> Self:
+        if isinstance(base, int):
+            size = self.size - base if size is None else size
+            if not 0 <= base <= self.size - size:
+                raise CompilerError(f"{size} elements from index {base} exceed a vector of {self.size}")
+            return self[base : base + size]
+        return self[t.regint.inc(size or 1, base)]
+
+    def get_reverse_vector(self) -> Self:
+        return self[::-1]
+
+    def expand_to_vector(self, size: int | None = None) -> Self:
+        """A scalar, repeated."""
+        return self._move(lambda raw: raw.spread(size or raw.size))
+
+    def sum(self) -> Self:
+        return self._move(lambda raw: raw.sum_rows())
+
+    def prefix_sum(self) -> Self:
+        return self._move(lambda raw: raw.running_sums())
+
+    @classmethod
+    def concat(cls, parts: Iterable[Any]) -> Self:
+        """One vector of all the parts' elements."""
+        first, *rest = parts
+        first = cls.conv(first)
+        return first._move(lambda raw: raw.joined([first.like(part).raw for part in rest]))  # type: ignore[no-any-return]
+
+    @classmethod
+    def zip(cls, *parts: Any) -> Self:
+        """One vector of each part's first element, then each one's second, and so on."""
+        count, length = len(parts), len(parts[0])
+        total = count * length
+        return cls.concat(parts)[t.regint.inc(total, 0, length, 1, count) + t.regint.inc(total, 0, 1, count)]
+
+    # Memory.
+
+    @classmethod
+    def Array(cls, size: int, *args: Any, **kwargs: Any) -> t.Array:
+        return t.Array(size, cls, *args, **kwargs)
+
+    @classmethod
+    def Matrix(cls, rows: int, columns: int, *args: Any, **kwargs: Any) -> t.Matrix:
+        return t.Matrix(rows, columns, cls, *args, **kwargs)
+
+    @classmethod
+    def Tensor(cls, shape: Sequence[int], **kwargs: Any) -> Any:
+        """An Array, Matrix or MultiArray, by the length of `shape`."""
+        if len(shape) == 1:
+            return cls.Array(shape[0], **kwargs)
+        return cls.Matrix(*shape, **kwargs) if len(shape) == 2 else t.MultiArray(shape, cls, **kwargs)
+
+    @classmethod
+    def MemValue(cls, value: Any) -> t.MemValue:
+        return t.MemValue(cls.conv(value))
+
+    @classmethod
+    def malloc(cls, size: int, *_args: Any, **_kwargs: Any) -> int:
+        return int(t.Array(size, cls).address)
+
+    @classmethod
+    def load_mem(cls, address: Any, mem_type: None = None, size: int | None = None) -> Self:
+        """Reads from a raw address, or from each of a vector of them."""
+        address = plain(address)
+        return cls.from_raw(cls.register_type.load(address, 1 if getattr(address, "size", 1) > 1 else size or 1))
+
+    def store_in_mem(self, address: Any) -> None:
+        self.raw.store(plain(address))
+
+    @staticmethod
+    def n_elements() -> int:
+        return 1
+
+    mem_size = n_elements
+
+    def sizeof(self) -> int:
+        return self.size
+
+
+class Bit:
+    """Operations on an integer that is 0 or 1. The result is undefined for any other."""
+
+    def if_else(self: Any, a: Any, b: Any) -> Any:
+        """`a` if this is 1, and `b` if it is 0."""
+        a, b = plain(a), plain(b)
+        if isinstance(a, list | tuple):
+            return type(a)(self.if_else(x, y) for x, y in zip(a, b, strict=True))
+        return b + self * (a - b)
+
+    def cond_swap(self: Any, a: Any, b: Any, t: None = None) -> tuple[Any, Any]:
+        """`(a, b)` if this is 0, and `(b, a)` if it is 1."""
+        difference = self * (b - a)
+        return a + difference, b - difference
+
+    def bit_and(self: Any, other: Any) -> Any:
+        return self._as_bit(self * other)
+
+    def bit_or(self: Any, other: Any) -> Any:
+        return self._as_bit(self + other - self * other)
+
+    def bit_xor(self: Any, other: Any) -> Any:
+        return self.half_adder(other)[0]
+
+    def bit_not(self: Any) -> Any:
+        return self._as_bit(1 - self)
+
+    def half_adder(self: Any, other: Any) -> tuple[Any, Any]:
+        """The sum bit and the carry."""
+        carry = self * other
+        return self._as_bit(self + other - carry - carry), self._as_bit(carry)
+
+    @staticmethod
+    def _as_bit(value: Any) -> Any:
+        return t.sintbit.from_raw(value) if isinstance(value, t.sint) else value
+
+    @staticmethod
+    def bit_adder(a: Sequence[Any], b: Sequence[Any], carry_in: Any = 0, get_carry: bool = False) -> list[Any]:
+        """Adds two lists of bits, lowest first, in logarithmic depth."""
+        length = max(len(a), len(b))
+        a, b = ([*bits, *[0] * (length - len(bits))] for bits in (a, b))
+        generated = [x * y for x, y in zip(a, b, strict=True)]
+        passes = [x + y - both - both for x, y, both in zip(a, b, generated, strict=True)]
+        carries, through = [carry_in, *generated], [0, *passes]
+        for level in range(length.bit_length()):
+            for i in range(length + 1):
+                if i >> level & 1:
+                    below = (i >> level << level) - 1
+                    carries[i], through[i] = carries[i] + through[i] * carries[below], through[i] * through[below]
+        total = [util.bit_xor(bit, carry) for bit, carry in zip(passes, carries, strict=False)]
+        return [*total, carries[-1]] if get_carry else total
+
+    @staticmethod
+    def long_one() -> int:
+        return 1

@@ -1,0 +1,162 @@
+"""What secrets of either field share: inputs, outputs and preprocessed randomness."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from Compiler import gadgets
+from Compiler import instructions as ops
+from Compiler import types as t
+from Compiler.exceptions import CompilerError
+from Compiler.instructions import Op
+from Compiler.trace import current
+from Compiler.types.number import Bit, plain
+from Compiler.types.register import CLEAR_KINDS, TYPES, Register, party_operand
+
+
+def _shape_of(content: Any) -> list[int]:
+    return [len(content), *_shape_of(content[0])] if hasattr(content, "__len__") and len(content) else []
+
+
+def _flatten(content: Any, shape: Sequence[int]) -> Iterator[Any]:
+    if not shape:
+        yield content
+        return
+    if len(content) != shape[0]:
+        raise CompilerError(f"the content has a row of {len(content)} elements among rows of {shape[0]}")
+    for row in content:
+        yield from _flatten(row, shape[1:])
+
+
+class Inputs:
+    """Tensors of inputs, for any secret type."""
+
+    @classmethod
+    def input_tensor_from(cls: Any, player: Any, shape: Sequence[int]) -> Any:
+        tensor = cls.Tensor(shape)
+        tensor.input_from(player)
+        return tensor
+
+    @classmethod
+    def input_tensor_via(
+        cls: Any,
+        player: int,
+        content: Any = None,
+        shape: Sequence[int] | None = None,
+        binary: bool = True,
+        one_hot: bool = False,
+        skip_input: bool = False,
+        n_bytes: int | None = None,
+    ) -> Any:
+        """Writes `content` to the party's input file while compiling, replacing it, and inputs it from there."""
+        if content is not None:
+            if one_hot:
+                classes = int(max(content)) + 1
+                content = [[int(label == i) for i in range(classes)] for label in content]
+            shape = _shape_of(content)
+            values = list(_flatten(content, shape))
+            if not binary:
+                data = (" ".join(map(str, values)) + "\n").encode()
+            elif issubclass(cls, t.sfix):
+                data = struct.pack(f"<{len(values)}{'d' if n_bytes == 8 else 'f'}", *values)
+            else:
+                data = b"".join(int(value).to_bytes(n_bytes or 8, "little", signed=True) for value in values)
+            path = Path("Player-Data", f"Input-{'Binary-' if binary else ''}P{player}-0")
+            path.parent.mkdir(exist_ok=True)
+            with path.open("ab" if path in current().traced else "wb") as file:
+                file.write(data)
+            current().traced[path] = True
+        if shape is None:
+            raise CompilerError("input_tensor_via needs content or a shape")
+        tensor = cls.Tensor(shape)
+        if not skip_input:
+            tensor.input_from(player, binary=binary, n_bytes=n_bytes)
+        return tensor
+
+
+class Secret(Register, Bit, Inputs):
+    """What no party knows alone."""
+
+    is_secret = True
+
+    @classmethod
+    def _clear_type(cls) -> Any:
+        return TYPES[CLEAR_KINDS[cls.kind]]
+
+    @classmethod
+    def _convert(cls, value: Any) -> Register:
+        if not isinstance(value, t.personal):
+            return super()._convert(value)
+        clear = cls._clear_type().conv(value.value)
+        return cls.emit(ops.SHARE, clear.size, (party_operand(value.player), clear.reg))
+
+    @classmethod
+    def get_input_from(cls, player: Any, binary: bool = False, n_bytes: int | None = None, size: int | None = None) -> Self:
+        """The party's next `size` inputs, from its text file or its binary one."""
+        return cls(t.personal.read(player, cls._clear_type(), size, (n_bytes or 8) if binary else 0))
+
+    @classmethod
+    def _preprocessed(cls, op: Op, size: int | None) -> tuple[Any, ...]:
+        trace, size = current(), size or 1
+        results = [trace.register(cls.kind, size) for _ in op.part(0)[0]]
+        trace.emit(op, results, (), (size,))
+        return tuple(cls.register_type.at(reg, size) for reg in results)
+
+    @classmethod
+    def get_random(cls, size: int | None = None) -> Any:
+        """A uniform field element."""
+        return cls._preprocessed(ops.RANDOM, size)[0]
+
+    @classmethod
+    def get_random_bit(cls, size: int | None = None) -> Any:
+        return cls._preprocessed(ops.RANDOM_BIT, size)[0]
+
+    @classmethod
+    def get_random_triple(cls, size: int | None = None) -> tuple[Any, ...]:
+        """Random a and b, and a * b."""
+        return cls._preprocessed(ops.TRIPLE, size)
+
+    @classmethod
+    def get_random_square(cls, size: int | None = None) -> tuple[Any, ...]:
+        """Random a, and a * a."""
+        return cls._preprocessed(ops.SQUARE, size)
+
+    @classmethod
+    def get_random_inverse(cls, size: int | None = None) -> tuple[Any, Any]:
+        """Random a, and its inverse in the field."""
+        a, b, product = cls.get_random_triple(size)
+        return a, b.field_div(product.reveal())
+
+    @classmethod
+    def get_random_input_mask_for(cls, player: Any, size: int | None = None) -> tuple[Any, t.personal]:
+        """A random secret, and its value at `player`."""
+        trace, size = current(), size or 1
+        mask, clear = trace.register(cls.kind, size), trace.register(CLEAR_KINDS[cls.kind], size)
+        trace.emit(ops.MASK, (mask, clear), (party_operand(player),), (size,))
+        return cls.register_type.at(mask, size), t.personal(player, cls._clear_type().at(clear, size))
+
+    def reveal(self, check: bool = True) -> Any:
+        """The value, for all parties. It is always checked."""
+        return self._clear_type().emit(ops.REVEAL, self.size, (self.reg,))
+
+    def open_masked(self) -> Any:
+        """For gadgets: a masked value that may be computed with, but not printed or branched on."""
+        return self._clear_type().emit(ops.OPEN, self.size, (self.reg,))
+
+    def reveal_to(self, player: Any) -> t.personal:
+        """The value, for `player` alone."""
+        mask, known = self.get_random_input_mask_for(player, self.size)
+        return t.personal(player, (self + mask).reveal() - known.value)
+
+    def field_div(self, other: Any) -> Any:
+        """Division in the field. A zero divisor fails the run."""
+        other = plain(other)
+        if isinstance(other, Secret):
+            return gadgets.field.divide(self, other)
+        return self * self._clear_type()(1).field_div(other)
+
+    def matrix_product(self, other: Secret, rows: int, inner: int, columns: int) -> Any:
+        return self.register_type.emit(ops.MATRIX_PRODUCT, rows * columns, (self.reg, other.reg), (rows, inner, columns))

@@ -1,0 +1,5 @@
+import sys
+
+from marbled.command import main
+
+sys.exit(main())

@@ -1,0 +1,135 @@
+"""The command line."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+import marbled
+from marbled import _native, local_run
+from marbled.errors import BadInput
+
+# MP-SPDZ's flags that steer only its optimiser, and those whose features Marbled lacks.
+_IDLE_SWITCHES = "-n --nomerge -d --debug -M --preserve-mem-order -O --optimize-hard -u --noreallocate -D --dead-code-elimination -s --stop -C --CISC -v --verbose --invperm"
+_IDLE_SETTINGS = "-b --budget -m --max-parallel-open -c --comparison -K --keep-cisc"
+_REFUSED = {
+    "-B --binary": "binary circuits are not available in this release",
+    "-G --garbled-circuit": "garbled circuits are not available in this release",
+    "-R --ring": "Marbled computes modulo a prime, not a power of two",
+    "-Z --split": "it serves honest-majority protocols, which Marbled does not have",
+    "-g --galoissize": "the binary field is always GF(2^128)",
+    "-l --flow-optimization": "write run-time loops and branches with @for_range and @if_",
+    "-E --execute": "choose the protocol with --protocol",
+    "-a --asm-output": "use marbled disasm",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message} (see {self.prog} --help)")
+
+
+class _Refuse(argparse.Action):
+    def __call__(self, _parser: object, _namespace: object, _values: object, option: str | None = None) -> NoReturn:
+        raise BadInput(f"{option} is not supported: {self.const}")
+
+
+def _within(least: int, most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be from {least} to {most}, not {text}")
+        return int(text)
+
+    return number
+
+
+def prime(text: str) -> int:
+    value = int(text, 0)
+    _native.check_prime(str(value))
+    return value
+
+
+def _party_file(text: str) -> tuple[int, Path]:
+    party, _, file = text.partition("=")
+    if not (party.isdecimal() and file):
+        raise argparse.ArgumentTypeError(f"takes PARTY=FILE, such as 0=salaries.txt, not {text}")
+    return int(party), Path(file)
+
+
+def _add_common(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--parties", "-N", type=_within(2, _native.max_parties), metavar="N", help="default: 2")
+    parser.add_argument(
+        "--security",
+        "-S",
+        type=_within(local_run.LEAST_SECURITY, 128),
+        default=local_run.LEAST_SECURITY,
+        metavar="BITS",
+        help="statistical security; default: %(default)s",
+    )
+    parser.add_argument("--prime", "-P", type=prime, help="of 64 to 256 bits; default: 128 bits, or more if needed")
+
+
+def _add_compiling(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("program", metavar="PROGRAM", help="a file, or a name in Programs/Source or the examples")
+    parser.add_argument("args", metavar="ARGS", nargs="*", help="for program.args")
+    _add_common(parser)
+    parser.add_argument("--field", "-F", type=_within(1, 255), metavar="BITS", help="length of integers; default: 64")
+    parser.add_argument("--mixed", "-X", action="store_true", help="accepted; has no effect in this release")
+    parser.add_argument("--edabit", "-Y", action="store_true", help="accepted; has no effect in this release")
+    parser.add_argument("--no-optimise", action="store_true", help="run each instruction alone, in the source's order")
+    parser.add_argument(*_IDLE_SWITCHES.split(), dest="idle", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument(*_IDLE_SETTINGS.split(), dest="idle", help=argparse.SUPPRESS)
+    for flags, reason in _REFUSED.items():
+        parser.add_argument(*flags.split(), action=_Refuse, nargs="?", const=reason, help=argparse.SUPPRESS)
+
+
+def _add_running(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--threads",
+        type=_within(1, local_run.MOST_THREADS),
+        metavar="N",
+        help="for each party's preprocessing; default: its share of the cores",
+    )
+    parser.add_argument("--network", choices=local_run.MESSAGE_BYTES, default="local", help="the link to size batches for")
+    parser.add_argument("--report", type=Path, metavar="FILE", help="write the figures as JSON")
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(prog="marbled", description=marbled.__doc__, allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"marbled {marbled.__version__}")
+    group = parser.add_subparsers(metavar="COMMAND", required=True)
+    commands = {
+        name: group.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        for name, purpose in {
+            "run": "compile a program, and run all its parties on this machine",
+            "compile": "write a program's bytecode, and print its rounds and preprocessing",
+            "disasm": "print bytecode as text",
+            "bench": "measure the primitives",
+        }.items()
+    }
+    _add_compiling(commands["run"])
+    commands["run"].add_argument("--protocol", choices=local_run.PROTOCOLS, default="auto", help="default: auto")
+    commands["run"].add_argument(
+        "--input",
+        type=_party_file,
+        action="append",
+        default=[],
+        metavar="PARTY=FILE",
+        help="default: Player-Data/Input-P<party>-0",
+    )
+    _add_running(commands["run"])
+    _add_compiling(commands["compile"])
+    commands["compile"].add_argument(
+        "--output", "-o", type=Path, metavar="FILE", help="default: Programs/Bytecode/<name>.mbc"
+    )
+    commands["disasm"].add_argument("file", type=Path, metavar="FILE")
+    commands["bench"].add_argument("names", nargs="*", metavar="NAME", help=", ".join(_native.benchmark_names()))
+    _add_common(commands["bench"])
+    _add_running(commands["bench"])
+
+    if not argv or argv[0] not in commands:
+        return parser.parse_args(argv)  # ends with the help, the version or an error
+    # Only a parser without subcommands lets options stand between its positional arguments.
+    return commands[argv[0]].parse_intermixed_args(argv[1:], argparse.Namespace(command=argv[0]))

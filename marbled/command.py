@@ -1,0 +1,110 @@
+"""The `marbled` command. Only this module turns errors into exit statuses."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from Compiler import bytecode, disassembler
+from Compiler.program import Options
+from marbled import arguments, console, local_run, programs
+from marbled.errors import BadInput, Error
+
+
+def _load(args: Namespace) -> programs.Loaded:
+    options = Options(
+        parties=args.parties or 2,
+        bit_length=args.field,
+        prime=args.prime,
+        security=args.security,
+        edabit=args.edabit,
+        dabit=args.mixed,
+        optimise=not args.no_optimise,
+    )
+    return programs.load(args.program, args.args, options)
+
+
+def _settings(args: Namespace, **more: Any) -> local_run.Settings:
+    if args.report and not (os.access(args.report.parent, os.W_OK) and not args.report.is_dir()):
+        raise BadInput(f"cannot write the report to {args.report}")  # better now than after a long run
+    return local_run.Settings(
+        parties=args.parties, threads=args.threads, network=args.network, prime=args.prime, security=args.security, **more
+    )
+
+
+def _write_report(args: Namespace, report: dict[str, Any]) -> None:
+    if args.report:
+        args.report.write_text(json.dumps(report, indent=2) + "\n")
+
+
+def _run(args: Namespace) -> None:
+    inputs = dict(args.input)
+    if len(inputs) < len(args.input):
+        raise BadInput("--input names one party twice")
+    settings = _settings(args, protocol=args.protocol, inputs=inputs)
+    report = local_run.run(_load(args), settings)
+    for number, seconds in report["timers"].items():
+        console.note(f"timer {number}: {seconds:.3f} s")
+    level = {"semi": " (passive security only)", "emulate": " (no security)"}.get(report["protocol"], "")
+    console.note(
+        f"{report['protocol']}{level}, {report['parties']} parties: {sum(report['seconds'].values()):.2f} s, "
+        f"{report['rounds']:,} rounds, {report['bytes'] / 1e6:,.1f} MB sent"
+    )
+    _write_report(args, report)
+
+
+def _compile(args: Namespace) -> None:
+    loaded = _load(args)
+    if loaded.compiled is None:
+        raise BadInput(f"{loaded.path} is already compiled")
+    output = args.output or Path("Programs/Bytecode", loaded.compiled.header.name + programs.BYTECODE_SUFFIX)
+    if output.exists() and output.samefile(loaded.path):
+        raise BadInput(f"the bytecode would overwrite the source {output}")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_bytes(loaded.data)
+    print(*disassembler.summary(loaded.compiled.header), sep="\n")
+    if not loaded.compiled.counts_are_exact:
+        console.note("These figures count every branch as taken, and a loop of unknown length once.")
+    console.note(f"Wrote {output}")
+
+
+def _disasm(args: Namespace) -> None:
+    data = programs.read(args.file)
+    programs.verified(args.file, data)
+    for line in disassembler.disassemble(bytecode.decode(data)):
+        print(line)
+
+
+def _bench(args: Namespace) -> None:
+    report = local_run.benchmark(args.names, _settings(args))
+    print(f"{'benchmark':22}{'items/s':>16}{'ns/item':>14}{'bytes/item':>14}")
+    for name, row in report.items():
+        items, seconds = row["items"], row["seconds"]
+        print(f"{name:22}{items / seconds:16,.0f}{seconds / items * 1e9:14,.2f}{row['bytes'] / items:14,.1f}")
+    _write_report(args, report)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        args = arguments.parse(sys.argv[1:] if argv is None else argv)
+        {"run": _run, "compile": _compile, "disasm": _disasm, "bench": _bench}[args.command](args)
+        sys.stdout.flush()
+    except Error as error:
+        console.note(f"error: {error}")
+        return error.status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # so that the flush at exit does not fail too
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        console.note(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        return BadInput.status
+    except KeyboardInterrupt:
+        console.note("interrupted")
+        return 128 + signal.SIGINT
+    return 0

@@ -1,0 +1,118 @@
+"""A run of all parties on this machine: its settings, its files and its report."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from marbled import _native, console, launcher, programs
+from marbled.errors import BadInput
+
+PROTOCOLS = ("auto", "mascot", "semi", "emulate")
+
+# Each is the largest prime of its size that is 1 modulo 2^17, as BGV's batching needs, and 2 modulo 3.
+PRIMES = {
+    64: 2**64 - 123 * 2**17 + 1,
+    128: 2**128 - 63 * 2**17 + 1,
+    192: 2**192 - 180 * 2**17 + 1,
+    256: 2**256 - 537 * 2**17 + 1,
+}
+DEFAULT_PRIME_BITS = 128
+LEAST_SECURITY = 40
+
+# What a preprocessing thread sends in one step: longer links need more under way to stay full.
+MESSAGE_BYTES = {"local": 2 << 20, "lan": 8 << 20, "wan": 24 << 20}
+MOST_THREADS, MOST_DEFAULT_THREADS = 64, 8
+PUBLIC = -1
+
+
+@dataclass
+class Settings:
+    protocol: str = "auto"
+    parties: int | None = None
+    threads: int | None = None
+    network: str = "local"
+    prime: int | None = None
+    security: int = LEAST_SECURITY
+    inputs: dict[int, Path] = field(default_factory=dict)
+
+    def thread_count(self, parties: int) -> int:
+        return self.threads or max(1, min(len(os.sched_getaffinity(0)) // parties, MOST_DEFAULT_THREADS))
+
+    def native_options(self, parties: int, prime_bits: int = 0, security: int = 0) -> dict[str, Any]:
+        fitting = min(bits for bits in PRIMES if bits >= max(prime_bits, DEFAULT_PRIME_BITS))
+        return {
+            "protocol": "mascot" if self.protocol == "auto" else self.protocol,
+            "prime": str(self.prime or PRIMES[fitting]),
+            "parties": parties,
+            "security": max(self.security, security),
+            "message_bytes": MESSAGE_BYTES[self.network],
+        }
+
+
+def _text_inputs(path: Path, parties: int, given: dict[int, Path]) -> list[Path]:
+    """Each party's input file. A shipped example runs on its samples if the user has no inputs at all."""
+    for party, file in given.items():
+        if party >= parties:
+            raise BadInput(f"--input names party {party}, and the parties are 0 to {parties - 1}")
+        if not file.exists():
+            raise BadInput(f"cannot read {file}: there is no such file")
+    own = [given.get(party, Path("Player-Data", f"Input-P{party}-0")) for party in range(parties)]
+    samples = programs.SHIPPED / "Samples" / path.stem
+    if path.resolve().parent != programs.SHIPPED / "Source" or not samples.is_dir() or any(map(Path.exists, own)):
+        return own
+    console.note(f"Using the example's sample inputs. To give your own, write {own[0]}, {own[1]} and so on.")
+    files = sorted(samples.iterdir())
+    return [files[party % len(files)] for party in range(parties)]
+
+
+def run(loaded: programs.Loaded, settings: Settings) -> dict[str, Any]:
+    """Prints what the program prints, and returns the report."""
+    program = programs.verified(loaded.path, loaded.data)
+    parties = settings.parties or program.parties or 2
+    options = settings.native_options(parties, program.prime_bits, program.security)
+    if program.prime and not settings.prime:
+        options["prime"] = program.prime
+    files = {(PUBLIC, False): str(programs.public_input_path(program.name))}
+    for party, path in enumerate(_text_inputs(loaded.path, parties, settings.inputs)):
+        files |= {(party, False): str(path), (party, True): f"Player-Data/Input-Binary-P{party}-0"}
+
+    emulated = options["protocol"] == "emulate"
+    jobs = [
+        {
+            "bytecode": loaded.data,
+            "options": options,
+            "files": {key: path for key, path in files.items() if emulated or key[0] in (PUBLIC, party)},
+        }
+        for party in range(1 if emulated else parties)
+    ]
+    with console.Console(parties, emulated) as listener:
+        reports = launcher.launch(jobs, settings.thread_count(parties), listener)
+    first = reports[0]
+    return {
+        "protocol": options["protocol"],
+        "parties": parties,
+        "prime": options["prime"],
+        "security": options["security"],
+        "rounds": first["rounds"],
+        "bytes": sum(report["bytes"] for report in reports),
+        "peak_memory_mb": max(report["peak_memory_mb"] for report in reports),
+        "seconds": {"compile": loaded.seconds} | first["seconds"],
+        "used": first["used"] | {"and_gates": 0, "dabits": 0, "lookups": 0},
+        "timers": first["timers"],
+    }
+
+
+def benchmark(names: list[str], settings: Settings) -> dict[str, dict[str, float]]:
+    known = _native.benchmark_names()
+    if unknown := [name for name in names if name not in known]:
+        raise BadInput(f"there is no benchmark {unknown[0]}; there are {', '.join(known)}")
+    parties = settings.parties or 2
+    job = {"benchmarks": names or known, "options": settings.native_options(parties)}
+    results = launcher.launch([job] * parties, settings.thread_count(parties), lambda *_event: None)
+    return {
+        name: {"items": items, "seconds": seconds, "bytes": sum(result[name][2] for result in results)}
+        for name, (items, seconds, _) in results[0].items()
+    }

@@ -1,0 +1,113 @@
+"""One party of a local run. It talks to the launcher over standard input and output, and imports little."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import resource
+import socket
+import sys
+import threading
+from typing import Any
+
+from marbled import _native
+from marbled.errors import Error, ProgramFailed
+
+LARGEST_INPUT = 1 << 31
+
+
+def send(*message: object) -> None:
+    data = marshal.dumps(message)
+    sys.stdout.buffer.write(len(data).to_bytes(8, "little") + data)
+    sys.stdout.buffer.flush()
+
+
+class LauncherHost:
+    def __init__(self, party: int) -> None:
+        self.party = party
+
+    def print(self, party: int | None, text: bytes) -> None:
+        # Party 0 tells the order of all output, and each other party gives its own private text.
+        if self.party in (0, party):
+            send("print", party, text)
+
+    def write(self, party: int | None, data: bytes) -> None:
+        if self.party == (party or 0):
+            send("write", party, data)
+
+    def warn(self, message: str) -> None:
+        send("warn", message)
+
+    def progress(self, made: int, expected: int) -> None:
+        if self.party == 0:
+            send("progress", made, expected)
+
+
+def read_input(path: str, is_binary: bool) -> _native.InputFile:
+    name = path.encode(errors="replace").decode()
+    try:
+        if os.stat(path).st_size > LARGEST_INPUT:
+            return _native.InputFile(name, "", f"it is larger than {LARGEST_INPUT >> 30} GiB")
+        with open(path, "rb") if is_binary else open(path, encoding="utf-8-sig") as file:
+            return _native.InputFile(name, file.read(LARGEST_INPUT), "")
+    except OSError as error:
+        return _native.InputFile(name, "", error.strerror or str(error))
+    except UnicodeDecodeError:
+        return _native.InputFile(name, "", "it is not UTF-8 text; save it as UTF-8")
+
+
+def connect(job: dict[str, Any]) -> list[_native.Network]:
+    """A network for each thread. The key is made here, and only its public half leaves."""
+    if not job["threads"]:
+        return []
+    identity, party = _native.Identity(), job["party"]
+    with socket.socket(fileno=job["launcher"]) as launcher:
+        sockets = []
+        for _ in range(job["options"]["parties"] - 1):
+            _, received, _, _ = socket.recv_fds(launcher, 1, job["threads"])
+            sockets.append(received)
+            launcher.send(b".")
+    sockets.insert(party, [-1] * job["threads"])
+    send("key", identity.public_key)
+    keys = marshal.load(sys.stdin.buffer)
+    return [_native.connect_tls(party, list(row), identity, keys, job["spin"]) for row in zip(*sockets, strict=True)]
+
+
+def exit_with_launcher() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def run(job: dict[str, Any]) -> dict[str, Any]:
+    networks = connect(job)
+    threading.Thread(target=exit_with_launcher, daemon=True).start()
+    options = _native.RunOptions(**job["options"])
+    if "benchmarks" in job:
+        return {name: _native.run_benchmark(name, options, networks) for name in job["benchmarks"]}
+    files = {key: read_input(path, is_binary=key[1]) for key, path in job["files"].items()}
+    report = _native.run_party(_native.Program(job["bytecode"]), options, networks, files, LauncherHost(job["party"]))
+    return report | {"peak_memory_mb": peak_memory_mb()}
+
+
+def peak_memory_mb() -> float:
+    # getrusage would include what the launcher held when it started this process.
+    with open("/proc/self/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1000
+
+
+def main() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold secrets
+    _native.keep_freed_memory()
+    try:
+        try:
+            send("done", run(marshal.load(sys.stdin.buffer)))
+        except MemoryError:
+            send("error", ProgramFailed.status, "the program needs more memory than this machine has")
+        except Error as error:
+            send("error", error.status, str(error))
+    except (BrokenPipeError, EOFError):
+        os._exit(1)  # the launcher has gone
+
+
+if __name__ == "__main__":
+    main()

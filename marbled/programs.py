@@ -1,0 +1,82 @@
+"""Finds a program by path or name, and compiles or loads it."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+
+from Compiler.bytecode import MAGIC, Bytecode, encode
+from Compiler.exceptions import CompilerError
+from Compiler.program import Options
+from Compiler.source import compile_file
+from marbled import _native, console
+from marbled.errors import BadInput
+
+BYTECODE_SUFFIX = ".mbc"
+LARGEST_PROGRAM = 1 << 31
+
+# An installed package holds the examples, and a checkout has them beside it.
+_PACKAGE = Path(__file__).resolve().parent
+SHIPPED = _PACKAGE / "Programs" if (_PACKAGE / "Programs").is_dir() else _PACKAGE.parent / "Programs"
+
+
+@dataclass
+class Loaded:
+    path: Path
+    data: bytes
+    compiled: Bytecode | None = None  # if it came from source
+    seconds: float = 0.0
+
+
+def find(name: str) -> Path:
+    folders = [Path(), Path("Programs/Source"), SHIPPED / "Source"]
+    for path in (folder / file for folder in folders for file in (name, f"{name}.mpc")):
+        if path.is_file():
+            return path
+    examples = ", ".join(sorted(path.stem for path in folders[-1].glob("*.mpc")))
+    raise BadInput(f"there is no program {name}, here or in Programs/Source; the shipped examples are {examples}")
+
+
+def read(path: Path) -> bytes:
+    if path.stat().st_size > LARGEST_PROGRAM:
+        raise BadInput(f"{path} is larger than {LARGEST_PROGRAM >> 30} GiB")
+    return path.read_bytes()
+
+
+def verified(path: Path, data: bytes) -> _native.Program:
+    try:
+        return _native.Program(data)
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def public_input_path(program_name: str) -> Path:
+    return Path("Programs/Public-Input", Path(program_name).name)
+
+
+def load(name: str, args: Sequence[str], options: Options) -> Loaded:
+    path = find(name)
+    data = read(path)
+    if path.suffix == BYTECODE_SUFFIX or data.startswith(MAGIC):
+        if args:
+            raise BadInput(f"{path} is already compiled, so it takes no arguments")
+        return Loaded(path, data)
+    if b"\0" in data:
+        raise BadInput(f"{path} is neither Marbled bytecode nor UTF-8 text")
+    began = time.perf_counter()
+    try:
+        with redirect_stdout(sys.stderr):
+            compiled, program = compile_file(path, [name, *args], options)
+    except CompilerError as error:
+        raise BadInput(str(error)) from None
+    for warning in dict.fromkeys(program.warnings):
+        console.warn(warning)
+    if program.public_inputs:
+        public = public_input_path(program.name)
+        public.parent.mkdir(parents=True, exist_ok=True)
+        public.write_text("\n".join(program.public_inputs) + "\n")
+    return Loaded(path, encode(compiled), compiled, time.perf_counter() - began)
