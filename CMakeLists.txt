@@ -57,8 +57,9 @@ add_library(vm STATIC ${SOURCES} ${GENERATED}/Processor/opcodes.h
                       $<TARGET_OBJECTS:aesni_kernels> $<TARGET_OBJECTS:vaes_kernels>)
 target_link_libraries(vm PUBLIC OpenSSL::SSL ${SODIUM} ${GMPXX} ${GMP} Threads::Threads)
 if(NOT MARBLED_SANITIZE)
-  set_source_files_properties(Core/prime_field.cpp Core/binary_field.cpp OT/soft_spoken.cpp
-                              PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(Core/binary_field.cpp OT/soft_spoken.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  # Limbs belong in scalar registers: packing them for a store only stalls the next load.
+  set_source_files_properties(Core/prime_field.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-tree-vectorize")
   find_package(pybind11 3.0 CONFIG REQUIRED)
   pybind11_add_module(_native NO_EXTRAS marbled/native/module.cpp)
   target_link_libraries(_native PRIVATE vm)

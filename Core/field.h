@@ -54,7 +54,7 @@ class Field {
 
   /// Uniform elements, by rejection.
   virtual void sample(Prg& random, Word* out, size_t count) const = 0;
-  /// Whether words from a peer are all elements.
+  /// Whether public words, as from a peer, are all elements.
   virtual bool contains(const Word* in, size_t count) const = 0;
 
   // Gilboa's product of two parties' elements takes one oblivious transfer for each of the `choice_bits()` bits

@@ -2,12 +2,9 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "Core/bytes.h"
-
-#ifdef __x86_64__
-#include <x86gprintrin.h>
-#endif
 
 namespace marbled {
 
@@ -17,46 +14,90 @@ using Limbs = std::array<Word, N>;
 using DoubleWord = unsigned __int128;
 using Carry = unsigned char;
 
-// Compilers chain carries through the flags only when given the intrinsics.
-inline Carry add_with_carry(Carry carry, Word& a, Word b) {
-#ifdef __x86_64__
-  unsigned long long sum;
-  carry = _addcarry_u64(carry, a, b, &sum);
-#else
-  const DoubleWord sum = DoubleWord{a} + b + carry;
-  carry = static_cast<Carry>(sum >> 64);
-#endif
-  a = static_cast<Word>(sum);
-  return carry;
+/// Limbs `from` to `from + M`, with zeros past the end.
+template <size_t M, size_t N>
+[[gnu::always_inline]] inline Limbs<M> limbs_of(const Limbs<N>& a, size_t from = 0) {
+  Limbs<M> part;
+  for (size_t i = 0; i < M; ++i) part[i] = from + i < N ? a[from + i] : 0;
+  return part;
 }
 
-inline Carry subtract_with_borrow(Carry borrow, Word& a, Word b) {
-#ifdef __x86_64__
-  unsigned long long difference;
-  borrow = _subborrow_u64(borrow, a, b, &difference);
-#else
-  const DoubleWord difference = DoubleWord{a} - b - borrow;
-  borrow = static_cast<Carry>(difference >> 127);
-#endif
-  a = static_cast<Word>(difference);
-  return borrow;
+/// Calls `step` with each of the compile-time constants 0 to Count - 1.
+template <size_t Count, class Step>
+[[gnu::always_inline]] inline void unrolled(Step step) {
+  [&]<size_t... I>(std::index_sequence<I...>) {
+    (step(std::integral_constant<size_t, I>()), ...);
+  }(std::make_index_sequence<Count>());
 }
 
-/// a += b, shifted up by `offset` limbs. Returns the carry out of a.
-template <size_t N, size_t M>
-[[gnu::always_inline]] inline Carry add_to(Limbs<N>& a, const Limbs<M>& b, size_t offset = 0) {
+/// a += b or a -= b, in any C++. Returns the carry or borrow.
+template <bool Subtract, size_t N>
+[[gnu::always_inline]] inline Carry portable_chain(Limbs<N>& a, const Limbs<N>& b) {
   Carry carry = 0;
-#pragma GCC unroll 16
-  for (size_t i = offset; i < N; ++i) carry = add_with_carry(carry, a[i], i - offset < M ? b[i - offset] : 0);
+  for (size_t i = 0; i < N; ++i) {
+    const DoubleWord wide = Subtract ? DoubleWord{a[i]} - b[i] - carry : DoubleWord{a[i]} + b[i] + carry;
+    a[i] = static_cast<Word>(wide);
+    carry = static_cast<Carry>(wide >> 64 & 1);
+  }
   return carry;
 }
 
+#ifdef __x86_64__
+
+// The same for short chains, in assembly: GCC 12 sends each limb through memory even when given the intrinsics.
+#define MARBLED_LINK(i) ".if %c[minus]\n sbbq %[b" #i "], %[a" #i "]\n .else\n adcq %[b" #i "], %[a" #i "]\n .endif\n"
+#define MARBLED_LINKS_1 ".if %c[minus]\n subq %[b0], %[a0]\n .else\n addq %[b0], %[a0]\n .endif\n"
+#define MARBLED_LINKS_2 MARBLED_LINKS_1 MARBLED_LINK(1)
+#define MARBLED_LINKS_3 MARBLED_LINKS_2 MARBLED_LINK(2)
+#define MARBLED_LINKS_4 MARBLED_LINKS_3 MARBLED_LINK(3)
+#define MARBLED_LINKS_5 MARBLED_LINKS_4 MARBLED_LINK(4)
+#define MARBLED_LINKS_6 MARBLED_LINKS_5 MARBLED_LINK(5)
+#define MARBLED_A(i) [a##i] "+&r"(a[i])
+#define MARBLED_B(i) [b##i] "rme"(Word{b[i]})
+#define MARBLED_EACH_1(F) F(0)
+#define MARBLED_EACH_2(F) MARBLED_EACH_1(F), F(1)
+#define MARBLED_EACH_3(F) MARBLED_EACH_2(F), F(2)
+#define MARBLED_EACH_4(F) MARBLED_EACH_3(F), F(3)
+#define MARBLED_EACH_5(F) MARBLED_EACH_4(F), F(4)
+#define MARBLED_EACH_6(F) MARBLED_EACH_5(F), F(5)
+#define MARBLED_CHAIN(n) \
+  if constexpr (N == (n)) \
+  asm(MARBLED_LINKS_##n : MARBLED_EACH_##n(MARBLED_A), "=@ccc"(carry) : MARBLED_EACH_##n(MARBLED_B), [minus] "i"(int{Subtract}))
+
+template <bool Subtract, size_t N>
+[[gnu::always_inline]] inline Carry chain(Limbs<N>& a, const Limbs<N>& b) {
+  if constexpr (N > 6) return portable_chain<Subtract>(a, b);
+  Carry carry = 0;
+  MARBLED_CHAIN(1);
+  MARBLED_CHAIN(2);
+  MARBLED_CHAIN(3);
+  MARBLED_CHAIN(4);
+  MARBLED_CHAIN(5);
+  MARBLED_CHAIN(6);
+  return carry;
+}
+
+#else
+
+template <bool Subtract, size_t N>
+[[gnu::always_inline]] inline Carry chain(Limbs<N>& a, const Limbs<N>& b) {
+  return portable_chain<Subtract>(a, b);
+}
+
+#endif
+
+/// a += b, shifted up by `Offset` limbs.
+template <size_t Offset = 0, size_t N, size_t M>
+[[gnu::always_inline]] inline void add_to(Limbs<N>& a, const Limbs<M>& b) {
+  auto upper = limbs_of<N - Offset>(a, Offset);
+  chain<false>(upper, limbs_of<N - Offset>(b));
+  for (size_t i = Offset; i < N; ++i) a[i] = upper[i - Offset];
+}
+
+/// a -= b. Returns the borrow.
 template <size_t N, size_t M>
 [[gnu::always_inline]] inline Carry subtract_from(Limbs<N>& a, const Limbs<M>& b) {
-  Carry borrow = 0;
-#pragma GCC unroll 16
-  for (size_t i = 0; i < N; ++i) borrow = subtract_with_borrow(borrow, a[i], i < M ? b[i] : 0);
-  return borrow;
+  return chain<true>(a, limbs_of<N>(b));
 }
 
 template <size_t N>
@@ -74,16 +115,8 @@ template <size_t N>
     low[i] = static_cast<Word>(product);
     high[i] = static_cast<Word>(product >> 64);
   }
-  add_to(low, high, 1);
+  add_to<1>(low, high);
   return low;
-}
-
-/// Limbs `from` to `from + M`, with zeros past the end.
-template <size_t M, size_t N>
-[[gnu::always_inline]] inline Limbs<M> limbs_of(const Limbs<N>& a, size_t from = 0) {
-  Limbs<M> part;
-  for (size_t i = 0; i < M; ++i) part[i] = from + i < N ? a[from + i] : 0;
-  return part;
 }
 
 /// Shifts left by 1 to 63 bits.

@@ -56,8 +56,7 @@ struct Montgomery {
   template <size_t Steps>
   [[gnu::always_inline]] Number divide_down(const Limbs<Steps + N - 1>& a) const {
     auto sum = limbs_of<Steps + N + 1>(a);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < Steps; ++i) add_to(sum, times_word(p, sum[i] * minus_inverse), i);
+    unrolled<Steps>([&](auto i) { add_to<i>(sum, times_word(p, sum[i] * minus_inverse)); });
     return reduce_once(limbs_of<N + 1>(sum, Steps));
   }
 

@@ -35,7 +35,7 @@ class PrimeField final : public Field {
     r_ = residue(r);
     two_words_ = residue(mpz_class(1) << 128);
     inverse_exponent_ = to_limbs<N>(p - 2);
-    nearly_full_ = bit_length(r - p) + pad_closeness <= 64 * N;
+    nearly_full_ = bit_length(r - p) + pad_closeness <= 64 * N && bit_length(r - p) < 63;
 
     const size_t two_adicity = mpz_scan1(mpz_class(p - 1).get_mpz_t(), 0);
     const mpz_class odd_part = (p - 1) >> two_adicity;
@@ -66,12 +66,11 @@ class PrimeField final : public Field {
          [](auto& ring, auto x, auto y, auto old) { return ring.add(load_limbs<N>(old), ring.multiply(x, y)); });
   }
 
-  void dot_add(Word* out, Run a, Run b, size_t count) const override {
+  [[gnu::flatten]] void dot_add(Word* out, Run a, Run b, size_t count) const override {
     Wide sum{};
     for (size_t i = 0; i < count; ++i) {
       const Number x = element(a, i), y = element(b, i);
-#pragma GCC unroll 4
-      for (size_t limb = 0; limb < N; ++limb) add_to(sum, times_word(x, y[limb]), limb);
+      unrolled<N>([&](auto limb) { add_to<limb>(sum, times_word(x, y[limb])); });
     }
     store_limbs(out, ring_.add(load_limbs<N>(out), reduce(sum)));
   }
@@ -117,9 +116,10 @@ class PrimeField final : public Field {
   }
 
   bool contains(const Word* in, size_t count) const override {
-    Carry all = 1;
-    for (size_t i = 0; i < count; ++i) all &= ring_.is_reduced(element(in, i));
-    return all != 0;
+    const Word top = ring_.p[N - 1];
+    for (const Word* at = in; at < in + count * N; at += N)
+      if (at[N - 1] >= top && !ring_.is_reduced(load_limbs<N>(at))) return false;
+    return true;
   }
 
   size_t pad_blocks() const override { return ceil_div(nearly_full_ ? N : N + 2, 2); }
@@ -155,7 +155,7 @@ class PrimeField final : public Field {
   }
 
   /// sum / R mod p, which is the residue of a sum of products of residues.
-  Number reduce(const Wide& sum) const { return ring_.multiply(ring_.template divide_down<N + 2>(sum), two_words_); }
+  [[gnu::noinline, gnu::flatten]] Number reduce(Wide sum) const { return ring_.multiply(ring_.template divide_down<N + 2>(sum), two_words_); }
 
   /// A near-uniform element from one transfer's pad. A direct pad is not below p with probability under 2^-96.
   template <bool Direct>
@@ -169,16 +169,32 @@ class PrimeField final : public Field {
     }
   }
 
+  /// zero - one + factor. With p = R - gap, a carry or borrow out of N limbs is worth one gap, and direct pads
+  /// leave the result below p as surely as they are themselves.
+  template <bool Direct>
+  [[gnu::always_inline]] static Number correction(const Montgomery<N>& ring, const Number& zero, const Number& one,
+                                                  const Number& factor) {
+    if constexpr (!Direct) return ring.add(ring.subtract(zero, one), factor);
+    auto sum = limbs_of<N + 1>(zero);
+    subtract_from(sum, one);
+    add_to(sum, factor);
+    Number overflow, result = limbs_of<N>(sum);
+    overflow.fill(static_cast<Word>(static_cast<std::int64_t>(sum[N]) >> 1));
+    overflow[0] = sum[N] * (0 - ring.p[0]);
+    add_to(result, overflow);
+    return result;
+  }
+
   /// The sum over all bits of 2^bit times what `add_term` adds, by Horner's rule with one reduction.
   template <class AddTerm>
   [[gnu::always_inline]] Number weigh_by_bit(AddTerm add_term) const {
     Wide total{};
     for (size_t end = choice_bits(); end > 0; end -= 32) {
       Limbs<N + 1> sum{};
-#pragma GCC unroll 4
+#pragma GCC unroll 32
       for (size_t step = 1; step <= 32; ++step) {
         add_to(sum, Limbs<N + 1>(sum));
-        add_term(sum, end - step);
+        add_term(sum, end - step, step == 1);
       }
       shift_left(total, 32);
       add_to(total, sum);
@@ -189,11 +205,10 @@ class PrimeField final : public Field {
   template <bool Direct>
   [[gnu::flatten]] Number send(const Block* zero_pads, const Block* one_pads, Number factor, Word* corrections) const {
     const Montgomery<N> ring = ring_;
-    const Number minus_factor = ring.subtract({}, factor);
     const size_t gap = choice_bits();
-    return weigh_by_bit([&](auto& sum, size_t bit) {
+    return weigh_by_bit([&](auto& sum, size_t bit, bool /*starts_group*/) {
       const Number zero = from_pad<Direct>(ring, zero_pads + bit, gap), one = from_pad<Direct>(ring, one_pads + bit, gap);
-      store_limbs(corrections + bit * N, ring.subtract(ring.subtract(zero, one), minus_factor));
+      store_limbs(corrections + bit * N, correction<Direct>(ring, zero, one, factor));
       add_to(sum, zero);
     });
   }
@@ -201,9 +216,11 @@ class PrimeField final : public Field {
   template <bool Direct>
   [[gnu::flatten]] Number receive(const Block* pads, Number factor, const Word* corrections) const {
     const size_t gap = choice_bits();
-    return weigh_by_bit([&](auto& sum, size_t bit) {
+    Word choices = 0;  // the next one in the top bit
+    return weigh_by_bit([&](auto& sum, size_t bit, bool starts_group) {
+      choices = starts_group ? factor[bit / 64] << (63 - bit % 64) : choices << 1;
       add_to(sum, from_pad<Direct>(ring_, pads + bit, gap));
-      add_to(sum, masked(element(corrections, bit), mask_from(factor[bit / 64] >> (bit % 64) & 1)));
+      add_to(sum, masked(element(corrections, bit), mask_from(choices >> 63)));
     });
   }
 

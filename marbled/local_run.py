@@ -23,7 +23,7 @@ DEFAULT_PRIME_BITS = 128
 LEAST_SECURITY = 40
 
 # What a preprocessing thread sends in one step: longer links need more under way to stay full.
-MESSAGE_BYTES = {"local": 2 << 20, "lan": 8 << 20, "wan": 24 << 20}
+MESSAGE_BYTES = {"local": 1 << 20, "lan": 8 << 20, "wan": 24 << 20}
 MOST_THREADS, MOST_DEFAULT_THREADS = 64, 8
 PUBLIC = -1
 
