@@ -98,7 +98,9 @@ def _function(code: Code) -> bytes:
     for op, location, results, sources, immediates in code.steps:
         words += (op.code, location, len(results), len(sources), len(immediates), *results, *sources, *immediates)
     head = _blob(code.name) + struct.pack("<i3I", code.parent, code.weight, code.parameters, code.tokens)
-    return head + _blob(code.registers) + _blob(code.results) + struct.pack("<I", len(words)) + array("i", words).tobytes()
+    return (
+        head + _blob(code.registers) + _blob(code.results) + struct.pack("<I", len(words)) + array("i", words).tobytes()
+    )
 
 
 def _counts(counts: Counts) -> bytes:

@@ -69,6 +69,7 @@ class Program:
         # What the bytecode asks of a run.
         self.prime_bits = 0
         self.compared_bits = 0
+        self.weakest_mask: int | None = None
         self.fewest_parties = 2
         self.depends_on_parties = False
 
@@ -137,7 +138,9 @@ class Program:
         """Takes settings such as `edabit` from the program's arguments."""
         self.use_trunc_pr |= "trunc_pr" in self.args
         self.use_dabit |= "dabit" in self.args
-        self.switches.update({name: True for name in ("edabit", "invperm", "raw", "linear_rounds") if name in self.args})
+        self.switches.update(
+            {name: True for name in ("edabit", "invperm", "raw", "linear_rounds") if name in self.args}
+        )
         for argument in self.args:
             if match := re.fullmatch(r"split(\d*)", argument):
                 self.use_split(int(match[1] or 3))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import gc
 import importlib
 import math
 import operator
@@ -27,8 +26,29 @@ from Compiler.types.fixed import reset_precision
 
 _BARE_MODULES = ("library", "util", "sorting", "exceptions", "program")
 # Parts of MP-SPDZ's library and language that programs may ask for.
-_ABSENT_MODULES = ("GC", "circuit", "comparison", "decision_tree", "floatingpoint", "ml", "mpc_math", "oram", "permutation")
-_ABSENT_NAMES = ("cbits", "cfloat", "sbit", "sbitfix", "sbitfixvec", "sbitint", "sbitintvec", "sbits", "sbitvec", "sfloat")
+_ABSENT_MODULES = (
+    "GC",
+    "circuit",
+    "comparison",
+    "decision_tree",
+    "floatingpoint",
+    "ml",
+    "mpc_math",
+    "oram",
+    "permutation",
+)
+_ABSENT_NAMES = (
+    "cbits",
+    "cfloat",
+    "sbit",
+    "sbitfix",
+    "sbitfixvec",
+    "sbitint",
+    "sbitintvec",
+    "sbits",
+    "sbitvec",
+    "sfloat",
+)
 
 
 class _BareImports:
@@ -48,17 +68,14 @@ class _BareImports:
 
 @contextmanager
 def _compiling(folder: Path) -> Iterator[None]:
-    finder, search_path, was_collecting = _BareImports(), sys.path[:], gc.isenabled()
+    finder, search_path = _BareImports(), sys.path[:]
     sys.meta_path.append(finder)
     sys.path += [str(folder), ""]
-    gc.disable()  # tracing makes many objects that all live on, and collections would take a third of the time
     try:
         yield
     finally:
         sys.meta_path.remove(finder)
         sys.path[:] = search_path
-        if was_collecting:
-            gc.enable()
 
 
 def _namespace(program: Program, path: Path) -> dict[str, Any]:

@@ -86,7 +86,7 @@ def cond_swap(cond: Any, a: Any, b: Any) -> tuple[Any, Any]:
     if isinstance(a, list | tuple):
         first, second = zip(*(cond_swap(cond, x, y) for x, y in zip(a, b, strict=True)), strict=True)
         return list(first), list(second)
-    return cond.cond_swap(a, b)  # type: ignore[no-any-return]
+    return cond.cond_swap(a, b)
 
 
 def tree_reduce(function: Callable[[Any, Any], Any], sequence: Iterable[Any]) -> Any:
@@ -122,7 +122,13 @@ def min(x: Any, y: Any = None) -> Any:
 
 
 def greater_than(a: Any, b: Any, bits: int) -> Any:
-    return b.less_than(a, bits) if is_constant(a) and not is_constant(b) else a > b if is_constant(a) else a.greater_than(b, bits)
+    return (
+        b.less_than(a, bits)
+        if is_constant(a) and not is_constant(b)
+        else a > b
+        if is_constant(a)
+        else a.greater_than(b, bits)
+    )
 
 
 def pow2_value(a: Any, bit_length: int | None = None) -> Any:

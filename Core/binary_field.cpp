@@ -36,6 +36,12 @@ class BinaryField final : public Field {
     each_product(a, b, count, [&](size_t i, Block product) { put(out, i, get(out, i) ^ product); });
   }
 
+  void sum_add(Word* out, const Word* in, size_t count) const override {
+    Block sum = get(out, 0);
+    for (size_t i = 0; i < count; ++i) sum ^= get(in, i);
+    put(out, 0, sum);
+  }
+
   void dot_add(Word* out, Run a, Run b, size_t count) const override {
     Block sum = get(out, 0);
     each_product(a, b, count, [&](size_t, Block product) { sum ^= product; });

@@ -29,8 +29,7 @@ struct BadInput : Error {
 
 /// Another party departed from the protocol.
 struct CheckFailed : Error {
-  explicit CheckFailed(const std::string& message)
-      : Error(Status::check_failed, "security check failed: " + message) {}
+  explicit CheckFailed(const std::string& message) : Error(Status::check_failed, "security check failed: " + message) {}
 };
 
 /// Another party vanished or said that it stopped.

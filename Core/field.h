@@ -41,6 +41,14 @@ class Field {
   virtual void multiply(Word* out, Run a, Run b, size_t count) const = 0;
   /// out += a * b
   virtual void multiply_add(Word* out, Run a, Run b, size_t count) const = 0;
+  /// out += a * b + c * d, which is the heart of Beaver's multiplication. All have step 1.
+  virtual void multiply_add_two(Word* out, const Word* a, const Word* b, const Word* c, const Word* d,
+                                size_t count) const {
+    multiply_add(out, a, b, count);
+    multiply_add(out, c, d, count);
+  }
+  /// The one element at `out` gains the sum of `in`.
+  virtual void sum_add(Word* out, const Word* in, size_t count) const = 0;
   /// The one element at `out` gains the sum of a * b.
   virtual void dot_add(Word* out, Run a, Run b, size_t count) const = 0;
   /// Zero gives zero.

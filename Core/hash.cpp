@@ -39,9 +39,9 @@ Hasher& Hasher::add_bytes(Bytes field) {
 Digest Hasher::digest() const {
   const Context copy = own(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   Digest digest;
-  require_openssl(EVP_MD_CTX_copy_ex(copy.get(), context_.get()) == 1 &&
-                      EVP_DigestFinal_ex(copy.get(), raw(digest), nullptr) == 1,
-                  "hash");
+  require_openssl(
+      EVP_MD_CTX_copy_ex(copy.get(), context_.get()) == 1 && EVP_DigestFinal_ex(copy.get(), raw(digest), nullptr) == 1,
+      "hash");
   return digest;
 }
 

@@ -153,7 +153,8 @@ template <size_t Distance, char Mask>
 [[gnu::always_inline]] inline void swap_bits(Vec (&rows)[8]) {
   for (size_t i = 0; i < 8; ++i) {
     if ((i & Distance) != 0) continue;
-    const Vec moved = (MARBLED_SIMD(srli_epi64)(rows[i], Distance) ^ rows[i + Distance]) & MARBLED_SIMD(set1_epi8)(Mask);
+    const Vec moved =
+        (MARBLED_SIMD(srli_epi64)(rows[i], Distance) ^ rows[i + Distance]) & MARBLED_SIMD(set1_epi8)(Mask);
     rows[i + Distance] ^= moved;
     rows[i] ^= MARBLED_SIMD(slli_epi64)(moved, Distance);
   }

@@ -25,9 +25,8 @@ template <size_t M, size_t N>
 /// Calls `step` with each of the compile-time constants 0 to Count - 1.
 template <size_t Count, class Step>
 [[gnu::always_inline]] inline void unrolled(Step step) {
-  [&]<size_t... I>(std::index_sequence<I...>) {
-    (step(std::integral_constant<size_t, I>()), ...);
-  }(std::make_index_sequence<Count>());
+  [&]<size_t... I>(std::index_sequence<I...>) { (step(std::integral_constant<size_t, I>()), ...); }
+  (std::make_index_sequence<Count>());
 }
 
 /// a += b or a -= b, in any C++. Returns the carry or borrow.
@@ -60,9 +59,11 @@ template <bool Subtract, size_t N>
 #define MARBLED_EACH_4(F) MARBLED_EACH_3(F), F(3)
 #define MARBLED_EACH_5(F) MARBLED_EACH_4(F), F(4)
 #define MARBLED_EACH_6(F) MARBLED_EACH_5(F), F(5)
-#define MARBLED_CHAIN(n) \
-  if constexpr (N == (n)) \
-  asm(MARBLED_LINKS_##n : MARBLED_EACH_##n(MARBLED_A), "=@ccc"(carry) : MARBLED_EACH_##n(MARBLED_B), [minus] "i"(int{Subtract}))
+#define MARBLED_CHAIN(n)                            \
+  if constexpr (N == (n))                           \
+  asm(MARBLED_LINKS_##n                             \
+      : MARBLED_EACH_##n(MARBLED_A), "=@ccc"(carry) \
+      : MARBLED_EACH_##n(MARBLED_B), [minus] "i"(int{Subtract}))
 
 template <bool Subtract, size_t N>
 [[gnu::always_inline]] inline Carry chain(Limbs<N>& a, const Limbs<N>& b) {

@@ -52,6 +52,22 @@ struct Montgomery {
     return reduce_once(limbs_of<N + 1>(sum));
   }
 
+  /// a * b + c * d with one reduction.
+  [[gnu::always_inline]] Number two_products(const Number& a, const Number& b, const Number& c, const Number& d) const {
+    Limbs<N + 2> sum{};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < N; ++i) {
+      add_to(sum, times_word(a, b[i]));
+      add_to(sum, times_word(c, d[i]));
+      add_to(sum, times_word(p, sum[0] * minus_inverse));
+      sum = limbs_of<N + 2>(sum, 1);
+    }
+    auto below_three_p = limbs_of<N + 1>(sum);
+    const Word went_negative = mask_from(subtract_from(below_three_p, p));
+    add_to(below_three_p, masked(p, went_negative));
+    return reduce_once(below_three_p);
+  }
+
   /// a / 2^(64 Steps) mod p, for any a below 2^(64 (Steps + N - 1)).
   template <size_t Steps>
   [[gnu::always_inline]] Number divide_down(const Limbs<Steps + N - 1>& a) const {

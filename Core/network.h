@@ -25,6 +25,7 @@ enum class Tag : unsigned char {
   ot_response,
   products,
   authentication,
+  zero_shares,
   input_shares,
   sacrifice,
   square_difference,
@@ -36,9 +37,10 @@ enum class Tag : unsigned char {
 };
 
 inline constexpr auto tag_names = std::to_array<std::string_view>(
-    {"hello", "session", "coin_commit", "coin_open", "base_ot", "ot_trees", "ot_extension", "ot_challenge",
-     "ot_response", "products", "authentication", "input_shares", "sacrifice", "square_difference", "bit_square",
-     "bit_sums", "online", "mac_commit", "mac_open"});
+    {"hello",          "session",      "coin_commit",  "coin_open",   "base_ot",
+     "ot_trees",       "ot_extension", "ot_challenge", "ot_response", "products",
+     "authentication", "zero_shares",  "input_shares", "sacrifice",   "square_difference",
+     "bit_square",     "bit_sums",     "online",       "mac_commit",  "mac_open"});
 static_assert(tag_names.size() == static_cast<size_t>(Tag::mac_open) + 1);
 
 inline std::string name_of(Tag tag) { return std::string(tag_names.at(static_cast<size_t>(tag))); }
@@ -81,6 +83,11 @@ class Network {
 
   /// Tells the peers, as far as possible, who stopped the run and with which status, and nothing more.
   virtual void announce_stop(size_t origin, Status status) noexcept = 0;
+
+  void announce(const Error& error) noexcept {
+    const auto* lost = dynamic_cast<const PeerLost*>(&error);
+    announce_stop(lost != nullptr ? lost->party : self_, error.status());
+  }
 
   /// Counted at the socket.
   virtual size_t bytes_sent() const = 0;

@@ -66,6 +66,21 @@ class PrimeField final : public Field {
          [](auto& ring, auto x, auto y, auto old) { return ring.add(load_limbs<N>(old), ring.multiply(x, y)); });
   }
 
+  [[gnu::flatten]] void multiply_add_two(Word* out, const Word* a, const Word* b, const Word* c, const Word* d,
+                                         size_t count) const override {
+    const Montgomery<N> ring = ring_;
+    for (size_t i = 0; i < count; ++i) {
+      const Number sum = ring.two_products(element(a, i), element(b, i), element(c, i), element(d, i));
+      store_limbs(out + i * N, ring.add(element(out, i), sum));
+    }
+  }
+
+  void sum_add(Word* out, const Word* in, size_t count) const override {
+    Number sum = element(out, 0);
+    for (size_t i = 0; i < count; ++i) sum = ring_.add(sum, element(in, i));
+    store_limbs(out, sum);
+  }
+
   [[gnu::flatten]] void dot_add(Word* out, Run a, Run b, size_t count) const override {
     Wide sum{};
     for (size_t i = 0; i < count; ++i) {
@@ -155,7 +170,9 @@ class PrimeField final : public Field {
   }
 
   /// sum / R mod p, which is the residue of a sum of products of residues.
-  [[gnu::noinline, gnu::flatten]] Number reduce(Wide sum) const { return ring_.multiply(ring_.template divide_down<N + 2>(sum), two_words_); }
+  [[gnu::noinline, gnu::flatten]] Number reduce(Wide sum) const {
+    return ring_.multiply(ring_.template divide_down<N + 2>(sum), two_words_);
+  }
 
   /// A near-uniform element from one transfer's pad. A direct pad is not below p with probability under 2^-96.
   template <bool Direct>
@@ -207,7 +224,8 @@ class PrimeField final : public Field {
     const Montgomery<N> ring = ring_;
     const size_t gap = choice_bits();
     return weigh_by_bit([&](auto& sum, size_t bit, bool /*starts_group*/) {
-      const Number zero = from_pad<Direct>(ring, zero_pads + bit, gap), one = from_pad<Direct>(ring, one_pads + bit, gap);
+      const Number zero = from_pad<Direct>(ring, zero_pads + bit, gap),
+                   one = from_pad<Direct>(ring, one_pads + bit, gap);
       store_limbs(corrections + bit * N, correction<Direct>(ring, zero, one, factor));
       add_to(sum, zero);
     });

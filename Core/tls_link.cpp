@@ -102,6 +102,10 @@ bool TlsLink::handshake() {
 
 size_t TlsLink::write(Bytes plain) {
   if (plain.empty() || outbox_end_ >= buffer_size) return 0;
+  if (bytes_sent_ >= next_key_at_) {
+    require_openssl(SSL_key_update(connection_.get(), SSL_KEY_UPDATE_NOT_REQUESTED) == 1, "renew a key");
+    next_key_at_ += bytes_per_key;
+  }
   size_t written = 0;
   const int result = SSL_write_ex(connection_.get(), plain.data(), std::min(plain.size(), buffer_size), &written);
   if (result != 1) require_retry(result);

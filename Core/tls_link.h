@@ -37,6 +37,8 @@ class TlsLink {
   size_t bytes_sent() const { return bytes_sent_; }
 
  private:
+  static constexpr size_t bytes_per_key = size_t{1} << 30;  // far below what AES-GCM bears
+
   static const bio_method_st* buffer_method();
   static int on_write(bio_st* bio, const char* data, int size);
   static int on_read(bio_st* bio, char* data, int size);
@@ -48,6 +50,7 @@ class TlsLink {
   Owned<ssl_st> connection_;
   std::vector<char> outbox_, inbox_;  // one system call moves many TLS records
   size_t sent_ = 0, outbox_end_ = 0, taken_ = 0, inbox_end_ = 0, bytes_sent_ = 0;
+  size_t next_key_at_ = bytes_per_key;
   bool closed_ = false;
 };
 

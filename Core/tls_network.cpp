@@ -49,8 +49,8 @@ struct Transfer {
 
 class TlsNetwork final : public Network {
  public:
-  TlsNetwork(size_t self, const std::vector<int>& sockets, const Identity& identity,
-             const std::vector<PublicKey>& keys, bool spin)
+  TlsNetwork(size_t self, const std::vector<int>& sockets, const Identity& identity, const std::vector<PublicKey>& keys,
+             bool spin)
       : Network(self, sockets.size()), links_(parties()), transfers_(parties()), spin_(spin) {
     for (const size_t peer : peers())
       links_[peer] = std::make_unique<TlsLink>(sockets[peer], identity, peer, keys.at(peer), self < peer);

@@ -51,7 +51,8 @@ template <class Level>
 struct SoftSpoken<Level>::Pair {
   struct Side {
     Leaves leaves;
-    AesKey hash_key;
+    Digest context;
+    AesKey hash_key;  // new for each batch, since the hash weakens with the calls under one key
     std::vector<Tile> tiles;
     std::vector<TreeSums> corrections;
   };
@@ -72,8 +73,8 @@ SoftSpoken<Level>::SoftSpoken(Network& network, const Digest& session, Prg& rand
     pair.delta = random.next<Block>();
     for (size_t bit = 0; bit < 128; ++bit) pair.delta_masks[bit] = mask_from(pair.delta.bit(bit));
     const Digest to_peer = context_of(session, self, peer), from_peer = context_of(session, peer, self);
-    kernels().expand_key(to_peer[0], pair.sending.hash_key);
-    kernels().expand_key(from_peer[0], pair.receiving.hash_key);
+    pair.sending.context = to_peer;
+    pair.receiving.context = from_peer;
     senders[peer] = std::make_unique<BaseOtSender>(from_peer, random);
     receivers[peer] = std::make_unique<BaseOtReceiver>(to_peer, Block{~pair.delta.low, ~pair.delta.high}, random);
     base[peer] = {senders[peer]->message(), receivers[peer]->message()};
@@ -82,8 +83,8 @@ SoftSpoken<Level>::SoftSpoken(Network& network, const Digest& session, Prg& rand
 
   std::vector<TreeMessage> trees(parties);
   for (const size_t peer : network.peers())
-    pairs_[peer].receiving.leaves = grow_trees(context_of(session, peer, self),
-                                               senders[peer]->keys(base[peer].as_receiver), random, trees[peer]);
+    pairs_[peer].receiving.leaves =
+        grow_trees(context_of(session, peer, self), senders[peer]->keys(base[peer].as_receiver), random, trees[peer]);
   trees = network.swap(Tag::ot_trees, trees);
   for (const size_t peer : network.peers())
     pairs_[peer].sending.leaves = puncture_trees(
@@ -111,6 +112,7 @@ void SoftSpoken<Level>::extend(Bytes choices) {
 
   for (const size_t peer : network_.peers()) {
     for (auto* side : {&pairs_[peer].sending, &pairs_[peer].receiving}) {
+      kernels().expand_key(Hasher("OT hash key").add(side->context, tiles_before_).digest()[0], side->hash_key);
       side->tiles.resize(count);
       side->corrections.resize(count);
     }

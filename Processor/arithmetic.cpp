@@ -104,8 +104,7 @@ void run_sum(const Step& step) {
   out.zero();
   for (size_t plane = 0; plane < out.planes(); ++plane) {
     if (length == 1 && step.result_kind() != Kind::integer) {
-      const Field& field = step.field(step.result_kind());
-      field.dot_add(out.at(plane), in.at(plane), repeated(field.one()), in.length());
+      step.field(step.result_kind()).sum_add(out.at(plane), in.at(plane), in.length());
       continue;
     }
     for (size_t first = 0; first < in.length(); first += length)

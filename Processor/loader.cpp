@@ -152,7 +152,8 @@ Program load_program(Bytes file) {
   program.texts = in.list([&] { return in.text(); });
   program.locations = in.list([&] { return std::pair<size_t, size_t>{in.word(), in.word()}; });
   program.constants = in.list([&] {
-    return Constant{in.kind(), in.at_most(1024, "a constant's shift"), in.at_most(1024, "a constant's size"), in.text()};
+    return Constant{in.kind(), in.at_most(1024, "a constant's shift"), in.at_most(1024, "a constant's size"),
+                    in.text()};
   });
   program.functions = in.list([&] { return read_function(in); });
   if (!in.at_end()) damaged("bytes follow the last function");

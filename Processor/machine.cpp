@@ -83,7 +83,7 @@ void Machine::execute(const Step& step, size_t& outstanding) {
     case Opcode::random: return take_preprocessing(step, Material::randoms);
     case Opcode::mask:
       return step.deliver(engine_.supply().take_masks(domain_of(step.result_kind()), party(step, 0),
-                                                       Step::bounded(step.size(0) * step.lanes())));
+                                                      Step::bounded(step.size(0) * step.lanes())));
     case Opcode::public_random: return public_random(step);
     case Opcode::switches: return switches(step);
     case Opcode::print: return print(step);
@@ -132,7 +132,8 @@ void Machine::request(const Step& step, size_t& outstanding) {
 }
 
 void Machine::take_preprocessing(const Step& step, Material material) {
-  step.deliver(engine_.supply().take(domain_of(step.result_kind()), material, Step::bounded(step.size(0) * step.lanes())));
+  step.deliver(
+      engine_.supply().take(domain_of(step.result_kind()), material, Step::bounded(step.size(0) * step.lanes())));
 }
 
 void Machine::read(const Step& step) {

@@ -13,6 +13,28 @@ size_t mascot_tau(size_t field_bits, size_t security) { return 2 + ceil_div(2 * 
 
 size_t mascot_security_limit(size_t field_bits) { return field_bits - 2 * std::bit_width(field_bits - 1); }
 
+// The MACs of a random sharing of zero sum to zero only if every share met the same key. The shares are never
+// opened, so a cheater cannot make up the difference, which depends on what two honest parties sent each other.
+void check_key_shares(const Sharing<Active>& sharing, Worker<Active>& worker, Cope& cope, Domain domain) {
+  const Field& field = sharing.field(domain);
+  Network& network = sharing.session().network();
+  std::vector<Element> given(network.parties());
+  for (const size_t peer : network.peers()) field.sample(sharing.session().random(), given[peer].data(), 1);
+  const std::vector<Element> received = network.swap(Tag::zero_shares, given);
+  Planes share = field.vector(1), zero = field.vector(1), authenticated = sharing.vector(domain, 1);
+  share.zero();
+  zero.zero();
+  for (const size_t peer : network.peers()) {
+    require_elements(field.contains(received[peer].data(), 1), peer);
+    field.add(share.at(), share.at(), received[peer].data(), 1);
+    field.subtract(share.at(), share.at(), given[peer].data(), 1);
+  }
+  std::copy_n(cope.macs(worker, share, std::nullopt).at(), field.width(), authenticated.at(1));
+  UncheckedOpenings unchecked;
+  unchecked.add(domain, zero, authenticated);
+  sharing.check(unchecked);
+}
+
 Mascot::Mascot(const Sharing<Active>& sharing, Workers<Active>& workers, size_t security)
     : Preprocessor(sharing), workers_(workers), security_(security) {
   for (const Domain domain : all_domains) {
@@ -25,7 +47,10 @@ Mascot::Mascot(const Sharing<Active>& sharing, Workers<Active>& workers, size_t 
 }
 
 Cope& Mascot::cope(Domain domain) {
-  if (!cope_[domain]) cope_[domain] = std::make_unique<Cope>(workers_, sharing().field(domain), sharing().key(domain));
+  if (!cope_[domain]) {
+    cope_[domain] = std::make_unique<Cope>(workers_, sharing().field(domain), sharing().key(domain));
+    if (sharing().session().parties() > 2) check_key_shares(sharing(), workers_.first(), *cope_[domain], domain);
+  }
   return *cope_[domain];
 }
 

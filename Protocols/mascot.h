@@ -1,6 +1,7 @@
 // MASCOT (Keller, Orsini and Scholl, CCS 2016; thesis 3.5): actively secure preprocessing from oblivious transfer,
 // against any number of corrupt parties. Departures: a party's random share of a triple is authenticated as it is,
 // not shared again, and one combination over all parties checks the MACs, in the same MAC check as the sacrifice.
+// An addition: check_key_shares.
 #pragma once
 
 #include "Protocols/cope.h"
@@ -13,6 +14,10 @@ size_t mascot_tau(size_t field_bits, size_t security);
 
 /// The most statistical security that MASCOT's MACs give in a field: its bits, less twice their logarithm.
 size_t mascot_security_limit(size_t field_bits);
+
+/// Throws CheckFailed unless each party gave `cope` the same key share with all its peers. A party that did not
+/// could tell honest parties' masks apart in a later MAC check. Needed from three parties on.
+void check_key_shares(const Sharing<Active>& sharing, Worker<Active>& worker, Cope& cope, Domain domain);
 
 class Mascot final : public Preprocessor<Active> {
  public:

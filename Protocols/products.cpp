@@ -67,17 +67,16 @@ void ProductQueue::finish(const Planes& opened) {
   const Word *x_masked = opened.at(), *y_masked = opened.at(0, total);
   Planes &a = triples_[0], &b = triples_[1], &products = triples_[2];
   shares_.add_public(domain_, b, y_masked);
-  shares_.add_scaled(domain_, products, b, x_masked);
-  shares_.add_scaled(domain_, products, a, y_masked);
-
   const Field& field = shares_.field(domain_);
+  for (size_t plane = 0; plane < shares_.planes(); ++plane)
+    field.multiply_add_two(products.at(plane), b.at(plane), x_masked, a.at(plane), y_masked, total);
+
   each_stretch([&](Request& request, size_t index, size_t position, size_t count) {
     Planes& result = request.product.value();
     request.done = index + count;
     if (request.shape.inner == 0) return result.copy(index, products, position, count);
     for (size_t plane = 0; plane < shares_.planes(); ++plane)
-      field.dot_add(result.at(plane, index / request.shape.inner), products.at(plane, position), repeated(field.one()),
-                    count);
+      field.sum_add(result.at(plane, index / request.shape.inner), products.at(plane, position), count);
   });
   waiting_ -= total;
   triples_.clear();

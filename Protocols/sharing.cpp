@@ -8,8 +8,12 @@ void require_elements(bool valid, size_t peer) {
 
 void Shares::add_public(Domain domain, Planes& shares, Run values) const {
   if (is_first_) field(domain).add(shares.at(), shares.at(), values, shares.length());
-  if (checker_ != nullptr)
-    field(domain).multiply_add(shares.at(1), values, repeated(checker_->key(domain)), shares.length());
+  if (checker_ == nullptr) return;
+  const Run key = repeated(checker_->key(domain));
+  if (values.step != 0) return field(domain).multiply_add(shares.at(1), values, key, shares.length());
+  Element product;
+  field(domain).multiply(product.data(), values, key, 1);
+  field(domain).add(shares.at(1), shares.at(1), repeated(product.data()), shares.length());
 }
 
 void Shares::scale(Domain domain, Planes& shares, Run values) const {

@@ -92,8 +92,14 @@ void Workers<Level>::spread(const Field& field, size_t items, size_t products,
   const size_t busy = std::min(workers_.size(), ceil_div(items, slice));
   const auto work = [&](size_t number) {
     const size_t end = items * (number + 1) / busy;
-    for (size_t start = items * number / busy; start < end; start += slice)
-      job(*workers_[number], start, std::min(slice, end - start));
+    try {
+      for (size_t start = items * number / busy; start < end; start += slice)
+        job(*workers_[number], start, std::min(slice, end - start));
+    } catch (const Error& error) {
+      // At once: this party waits for its other workers, and their partners may be waiting for this one's.
+      workers_[number]->session().network().announce(error);
+      throw;
+    }
   };
   std::vector<std::future<void>> helpers;  // their destructors wait, also when an error passes through
   for (size_t number = 1; number < busy; ++number) helpers.push_back(std::async(std::launch::async, work, number));

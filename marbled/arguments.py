@@ -12,7 +12,10 @@ from marbled import _native, local_run
 from marbled.errors import BadInput
 
 # MP-SPDZ's flags that steer only its optimiser, and those whose features Marbled lacks.
-_IDLE_SWITCHES = "-n --nomerge -d --debug -M --preserve-mem-order -O --optimize-hard -u --noreallocate -D --dead-code-elimination -s --stop -C --CISC -v --verbose --invperm"
+_IDLE_SWITCHES = (
+    "-n --nomerge -d --debug -M --preserve-mem-order -O --optimize-hard -u --noreallocate "
+    "-D --dead-code-elimination -s --stop -C --CISC -v --verbose --invperm"
+)
 _IDLE_SETTINGS = "-b --budget -m --max-parallel-open -c --comparison -K --keep-cisc"
 _REFUSED = {
     "-B --binary": "binary circuits are not available in this release",
@@ -92,7 +95,9 @@ def _add_running(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="for each party's preprocessing; default: its share of the cores",
     )
-    parser.add_argument("--network", choices=local_run.MESSAGE_BYTES, default="local", help="the link to size batches for")
+    parser.add_argument(
+        "--network", choices=local_run.MESSAGE_BYTES, default="local", help="the link to size batches for"
+    )
     parser.add_argument("--report", type=Path, metavar="FILE", help="write the figures as JSON")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import signal
@@ -18,6 +19,7 @@ from marbled.errors import BadInput, Error
 
 
 def _load(args: Namespace) -> programs.Loaded:
+    gc.disable()  # a trace is many objects that all live on: collecting would take a third of the time
     options = Options(
         parties=args.parties or 2,
         bit_length=args.field,
@@ -27,14 +29,22 @@ def _load(args: Namespace) -> programs.Loaded:
         dabit=args.mixed,
         optimise=not args.no_optimise,
     )
-    return programs.load(args.program, args.args, options)
+    loaded = programs.load(args.program, args.args, options)
+    gc.freeze()
+    gc.enable()
+    return loaded
 
 
 def _settings(args: Namespace, **more: Any) -> local_run.Settings:
     if args.report and not (os.access(args.report.parent, os.W_OK) and not args.report.is_dir()):
         raise BadInput(f"cannot write the report to {args.report}")  # better now than after a long run
     return local_run.Settings(
-        parties=args.parties, threads=args.threads, network=args.network, prime=args.prime, security=args.security, **more
+        parties=args.parties,
+        threads=args.threads,
+        network=args.network,
+        prime=args.prime,
+        security=args.security,
+        **more,
     )
 
 

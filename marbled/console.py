@@ -88,7 +88,7 @@ class Console(ExitStack):
         if not (sys.stderr.isatty() and self._at_line_start and time.monotonic() - self._began > PROGRESS_DELAY):
             return
         if self._bar is None:
-            from rich import console, progress  # noqa: PLC0415 - slow to import, and short runs never need it
+            from rich import console, progress
 
             self._bar = progress.Progress(console=console.Console(stderr=True), transient=True, redirect_stdout=False)
             self._bar.add_task("Preprocessing", total=None)

@@ -39,7 +39,11 @@ class _Party:
         with theirs:
             # In a session of its own, a party gets no Ctrl-C; the launcher ends it.
             self.process: Any = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, pass_fds=[theirs.fileno()], start_new_session=True
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
             )
             self.job = job | {"party": number, "launcher": theirs.fileno()}
         stack.callback(self._end)

@@ -71,6 +71,8 @@ def _text_inputs(path: Path, parties: int, given: dict[int, Path]) -> list[Path]
 def run(loaded: programs.Loaded, settings: Settings) -> dict[str, Any]:
     """Prints what the program prints, and returns the report."""
     program = programs.verified(loaded.path, loaded.data)
+    if settings.security > max(program.security, LEAST_SECURITY):
+        raise BadInput(f"{loaded.path} is compiled for {program.security} bits of security, not {settings.security}")
     parties = settings.parties or program.parties or 2
     options = settings.native_options(parties, program.prime_bits, program.security)
     if program.prime and not settings.prime:
@@ -95,7 +97,7 @@ def run(loaded: programs.Loaded, settings: Settings) -> dict[str, Any]:
         "protocol": options["protocol"],
         "parties": parties,
         "prime": options["prime"],
-        "security": options["security"],
+        "security": program.security,
         "rounds": first["rounds"],
         "bytes": sum(report["bytes"] for report in reports),
         "peak_memory_mb": max(report["peak_memory_mb"] for report in reports),

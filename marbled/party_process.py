@@ -16,7 +16,7 @@ from marbled.errors import Error, ProgramFailed
 LARGEST_INPUT = 1 << 31
 
 
-def send(*message: object) -> None:
+def send(*message: Any) -> None:
     data = marshal.dumps(message)
     sys.stdout.buffer.write(len(data).to_bytes(8, "little") + data)
     sys.stdout.buffer.flush()

@@ -26,6 +26,7 @@ def less(a: Any, b: Any, k: int, fraction: int, each_must_fit: bool) -> Any:
 
 @gadget
 def equal(a: Any, b: Any, k: int, fraction: int, each_must_fit: bool) -> Any:
-    # Two numbers of k bits are equal if they are so modulo 2^k.
-    masked = open_low_bits(_difference(a, b, k, fraction, each_must_fit), k + 1, k)
+    # Two numbers of k bits are equal if they are so modulo 2^k; a difference of k + 1 bits takes one more.
+    m = k if each_must_fit else k + 1
+    masked = open_low_bits(_difference(a, b, k, fraction, each_must_fit), m + 1, m)
     return bits.product(bits.same(masked.opened_bits, masked.mask_bits))

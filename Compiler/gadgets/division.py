@@ -55,12 +55,13 @@ def _quotient(x: Any, y: Any, k: int, f: int, nearest: bool, fraction: int) -> A
         precision = max(k + 2, GUESS_PRECISION)
         v, c = _normaliser(y, k)
         scaled, digits = x * v, k - 1 - f
-        if k + digits + precision > ROOM and digits > GUARD_BITS:
-            scaled = truncation.rounded(scaled, k + digits + 1, digits - GUARD_BITS, False)
+        if k + f + digits + precision > ROOM and digits > GUARD_BITS:
+            scaled = truncation.rounded(scaled, k + f + digits + 1, digits - GUARD_BITS, False)
             digits = GUARD_BITS
         scaled, digits = scaled * _reciprocal(c, k - 1, precision), digits + precision
     scaled = scaled.in_range(k + digits, "the quotient", fraction + digits)
-    return truncation.rounded(scaled, k + digits, digits, nearest)
+    # The mask also hides a quotient that overflows, as by the smallest divisor.
+    return truncation.rounded(scaled, k + f + digits + 1, digits, nearest)
 
 
 @gadget

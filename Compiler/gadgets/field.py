@@ -6,6 +6,7 @@ from typing import Any
 
 from Compiler.gadgets import bits
 from Compiler.gadgets.gadget import gadget
+from Compiler.gadgets.masks import open_masked
 
 DEGREE = 128
 
@@ -21,7 +22,7 @@ def _bit_rows(x: Any) -> Any:
     if not x.is_secret:
         return x.split_rows(DEGREE)
     mask = x.get_random_bit(DEGREE)
-    return (x + mask.compose_rows()).open_masked().split_rows(DEGREE) + mask
+    return open_masked(x + mask.compose_rows()).split_rows(DEGREE) + mask
 
 
 @gadget

@@ -7,7 +7,7 @@ from typing import Any
 from Compiler.instructions import MAP
 from Compiler.ir import Function
 from Compiler.trace import Trace, current
-from Compiler.types.register import Register, common_size
+from Compiler.types.register import TYPES, Register, common_size
 
 
 def gadget(body: Callable[..., Register]) -> Callable[..., Any]:
@@ -20,24 +20,29 @@ def gadget(body: Callable[..., Register]) -> Callable[..., Any]:
     @wraps(body)
     def call(*arguments: Any) -> Any:
         trace = current()
-        values = [argument for argument in arguments if isinstance(argument, Register)]
-        static = arguments[len(values) :]
-        key = (body, "".join([value.kind for value in values]), static, trace.program.security)
-        function, result = trace.traced.get(key) or trace.traced.setdefault(key, _traced(trace, body, values, static))
-        size = common_size(*[value.size for value in values]) * result.size
-        return result.register_type.emit(MAP, size, [value.reg for value in values], (), function)
+        kinds, sources, size = "", [], 1
+        for argument in arguments:
+            if not isinstance(argument, Register):
+                break
+            kinds += argument.kind
+            sources.append(argument.reg)
+            size = size if argument.size == size else common_size(size, argument.size)
+        static = arguments[len(sources) :]
+        key = (body, kinds, static, trace.program.security)
+        function, result = trace.traced.get(key) or trace.traced.setdefault(key, _traced(trace, body, kinds, static))
+        return result.register_type.emit(MAP, size * result.size, sources, (), function)
 
     return call
 
 
 def _traced(
-    trace: Trace, body: Callable[..., Register], values: list[Register], static: tuple[Any, ...]
+    trace: Trace, body: Callable[..., Register], kinds: str, static: tuple[Any, ...]
 ) -> tuple[Function, Register]:
     numbers = ", ".join(str(argument) for argument in static if not isinstance(argument, str))
     function = Function(f"{body.__name__}({numbers})", is_gadget=True)
-    function.parameters = [trace.register(value.kind, 1) for value in values]
+    function.parameters = [trace.register(kind, 1) for kind in kinds]
     with trace.inside(function):
-        lanes = [value.register_type.at(reg, 1) for value, reg in zip(values, function.parameters, strict=True)]
+        lanes = [TYPES[kind].at(reg, 1) for kind, reg in zip(kinds, function.parameters, strict=True)]
         result = body(*lanes, *static)
     function.results = [result.reg]
     return function, result

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from Compiler import gadgets, library
 from Compiler import types as t
 from Compiler.gadgets.gadget import gadget
+from Compiler.instructions import OPEN
 from Compiler.trace import current
+from Compiler.types.register import CLEAR_KINDS, TYPES
 
 # The longest secret that the default prime and security can mask. A longer one costs a larger prime.
 ROOM = 128 - 40 - 2
@@ -22,6 +24,11 @@ class Masked(NamedTuple):
     mask_bits: Any
 
 
+def open_masked(x: Any) -> Any:
+    """The value is not yet checked, so it stays inside gadgets, whose results are secret."""
+    return TYPES[CLEAR_KINDS[x.kind]].emit(OPEN, x.size, (x.reg,))
+
+
 @gadget
 def random_integer(_lanes: Any, bits: int) -> Any:
     return t.sint.get_random_bit(bits).compose_rows()
@@ -30,12 +37,13 @@ def random_integer(_lanes: Any, bits: int) -> Any:
 def open_low_bits(x: Any, k: int, m: int) -> Masked:
     """For a signed `x` of `k` bits, and m < k."""
     program = current().program
+    program.weakest_mask = min(program.weakest_mask or program.security, program.security)
     shifted = x + (1 << k - 1)
     if program.prime is not None and program.prime.bit_length() < k + program.security + 2:
         return _open_in_small_field(shifted, k, m, program.prime)
     program.require_prime_bits(k + program.security + 2)
     bits = t.sint.get_random_bit(k + program.security)
-    opened = (shifted + bits.compose_rows()).open_masked()
+    opened = open_masked(shifted + bits.compose_rows())
     return Masked(opened.split_rows(1, m), bits[:m].compose_rows(), opened.split_rows(m), bits[:m])
 
 
@@ -43,7 +51,7 @@ def _open_in_small_field(x: Any, k: int, m: int, prime: int) -> Masked:
     """Without room for a statistical mask, a uniform one hides x, and the sum may wrap around the prime."""
     current().program.require_prime_bits(max(k + 1, m + 2))
     bits = _random_residue_bits(prime)
-    opened = (x + bits.compose_rows()).open_masked()
+    opened = open_masked(x + bits.compose_rows())
     wrapped = gadgets.bits.less(opened.split_rows(bits.size), bits)
     low_bits = wrapped.if_else((opened.split_rows(1, m) + prime % (1 << m)).split_rows(m), opened.split_rows(m))
     return Masked(low_bits.compose_rows(), bits[:m].compose_rows(), low_bits, bits[:m])

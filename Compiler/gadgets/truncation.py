@@ -45,10 +45,12 @@ def round_down(x: Any, k: int, m: int) -> Any:
 
 
 @gadget
-def truncate(x: Any, k: int, m: int, nearest: bool, what: str, fraction: int) -> Any:
-    return rounded(x.in_range(k, what, fraction), k, m, nearest)
+def truncate(x: Any, k: int, m: int, nearest: bool, worst: int, what: str, fraction: int) -> Any:
+    return rounded(x.in_range(k, what, fraction), max(k, worst), m, nearest)
 
 
-def rescale(x: Any, k: int, m: int, nearest: bool, what: str = "the rounded number", fraction: int = 0) -> Any:
-    """`what` and `fraction` describe x to the user if emulation finds it out of range."""
-    return truncate(x, k, m, bool(nearest), what, fraction) if m else t.sint(x)
+def rescale(
+    x: Any, k: int, m: int, nearest: bool, worst: int = 0, what: str = "the rounded number", fraction: int = 0
+) -> Any:
+    """x should have `k` bits, and the mask hides it even at `worst`. `what` and `fraction` word emulation's error."""
+    return truncate(x, k, m, bool(nearest), worst, what, fraction) if m else t.sint(x)

@@ -75,7 +75,22 @@ from Compiler.library.threads import (
 from Compiler.util import reveal, tree_reduce
 
 # `from Compiler.library import *` brings the types too, which finish loading after this module.
-_TYPES = "Array Matrix MemValue MultiArray cfix cgf2n cint localint personal regint sfix sgf2n sint sintbit".split()
+_TYPES = [
+    "Array",
+    "Matrix",
+    "MemValue",
+    "MultiArray",
+    "cfix",
+    "cgf2n",
+    "cint",
+    "localint",
+    "personal",
+    "regint",
+    "sfix",
+    "sgf2n",
+    "sint",
+    "sintbit",
+]
 __all__ = [name for name, value in globals().items() if callable(value) and name[0] != "_" and name != "Any"] + _TYPES
 
 

@@ -34,7 +34,9 @@ def repeat(count: Any, window: int, body: Body, run: Callable[[Any], Any]) -> No
         run(t.regint.at(number, 1))
 
 
-def over_range(body: Body, window: int, start: Any, stop: Any = None, step: Any = None, run: Body | None = None) -> None:
+def over_range(
+    body: Body, window: int, start: Any, stop: Any = None, step: Any = None, run: Body | None = None
+) -> None:
     """A loop over `range(start, stop, step)`, or over a grid if `start` is a list of lengths."""
     run = run or body
     if isinstance(start, Sequence):

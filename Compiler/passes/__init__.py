@@ -31,7 +31,7 @@ def finish(trace: Trace) -> Bytecode:
         name=program.name,
         prime=str(program.prime or ""),
         prime_bits=program.prime_bits,
-        security=program.security,
+        security=program.weakest_mask or program.security,
         parties=program.options.parties if program.depends_on_parties else 0,
         fewest_parties=program.fewest_parties,
         compared_bits=program.compared_bits,

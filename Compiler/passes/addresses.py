@@ -38,7 +38,11 @@ class Forms:
             for instruction in () if function.is_gadget else walk(function.body):
                 if len(instruction.results) == 1 and trace.kinds[result := instruction.results[0]] == "i":
                     form = self._derive(instruction)
-                    if form and len(form.terms) <= _MOST_TERMS and max(map(abs, (form.constant, *form.terms.values()))) < _LARGEST:
+                    if (
+                        form
+                        and len(form.terms) <= _MOST_TERMS
+                        and max(map(abs, (form.constant, *form.terms.values()))) < _LARGEST
+                    ):
                         self._forms[result] = form
 
     def of(self, register: int) -> Form | None:

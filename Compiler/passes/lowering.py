@@ -190,7 +190,13 @@ def lower(trace: Trace, pinned: dict[int, Function], reuse: bool) -> tuple[list[
             registers,
             "".join(trace.kinds[result] for result in frame.results),
             [
-                Step(step.op, step.location, [*map(operand, step.results)], [*map(operand, step.sources)], step.immediates)
+                Step(
+                    step.op,
+                    step.location,
+                    [*map(operand, step.results)],
+                    [*map(operand, step.sources)],
+                    step.immediates,
+                )
                 for step in frame.code
             ],
         )

@@ -63,7 +63,9 @@ def by_rounds(block: Block, trace: Trace, forms: Forms, mutable: Set[int]) -> No
 class _Run:
     """A node is an instruction, or None for one that only joins others."""
 
-    def __init__(self, code: list[Instruction], trace: Trace, forms: Forms, mutable: Set[int], late_effects: bool) -> None:
+    def __init__(
+        self, code: list[Instruction], trace: Trace, forms: Forms, mutable: Set[int], late_effects: bool
+    ) -> None:
         self.trace, self.forms, self.mutable, self.late_effects = trace, forms, mutable, late_effects
         self.nodes: list[Instruction | None] = []
         self.needs: list[Sequence[int]] = []  # the nodes whose results it waits for
@@ -86,10 +88,13 @@ class _Run:
         return self.trace.kinds[(instruction.results or instruction.sources)[0]]
 
     def _node(self, instruction: Instruction | None, needs: Sequence[int], follows: Sequence[int]) -> int:
-        start = max(map(self.ready.__getitem__, needs)) if needs else 0
-        if follows:
-            start = max(start, *map(self.start.__getitem__, follows))
-        duration = 0
+        start = duration = 0
+        for earlier in needs:
+            if self.ready[earlier] > start:
+                start = self.ready[earlier]
+        for earlier in follows:
+            if self.start[earlier] > start:
+                start = self.start[earlier]
         if instruction is not None and instruction.op.effect is Effect.ROUND:
             duration, size = latency(instruction), self.trace.sizes[instruction.results[0]]
             while self.load[start] and self.load[start] + size > ROUND_BUDGET:
@@ -172,10 +177,10 @@ class _Run:
                 early[index] = self.start[index] == 0 and not self.late_effects
             elif not self.late_effects:
                 size = sizes[node.results[0]] if node.results else 0
-                early[index] = node.op is ops.STORE or any(
-                    uses[source] == 1 and sizes[source] >= size and source in writer and early[writer[source]]
-                    for source in node.sources
-                )
+                early[index] = node.op is ops.STORE
+                for source in node.sources:
+                    if uses[source] == 1 and sizes[source] >= size and source in writer and early[writer[source]]:
+                        early[index] = True
         return early
 
     def _delay(self) -> None:
@@ -215,7 +220,9 @@ def _fused(code: list[Instruction]) -> list[Instruction]:
     for gadget, group in calls.items():
         results = [result for step in group for result in step.results]
         sources = [source for step in group for source in step.sources]
-        plain.append(Instruction(ops.MAP, results, sources, [step.location for step in group], group[0].location, gadget))
+        plain.append(
+            Instruction(ops.MAP, results, sources, [step.location for step in group], group[0].location, gadget)
+        )
     reveals = [step for step in code if step.op is ops.REVEAL]
     if len(reveals) > 1:
         plain.append(Instruction(ops.WAIT, (), [step.sources[0] for step in reveals]))

@@ -37,7 +37,11 @@ class Array(Container):
             items = [plain(item) for item in l]
             if not items:
                 raise CompilerError("cannot tell the type of an Array from no elements")
-            vector = value_type_of(items[0]).concat(items) if isinstance(items[0], Number) else value_type_of(items[0])(items)
+            vector = (
+                value_type_of(items[0]).concat(items)
+                if isinstance(items[0], Number)
+                else value_type_of(items[0])(items)
+            )
         return cls.holding(vector, [vector.size])
 
     @property

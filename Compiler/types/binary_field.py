@@ -86,4 +86,4 @@ class sgf2n(BinaryField, Secret):
 
     def bit_decompose(self, bit_length: int | None = None, step: int = 1) -> list[Any]:
         count = bit_length or DEGREE
-        return gadgets.field.decompose(self, count).parts(count)[::step]  # type: ignore[no-any-return]
+        return gadgets.field.decompose(self, count).parts(count)[::step]

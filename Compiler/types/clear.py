@@ -127,7 +127,7 @@ class cint(ClearInteger):
 
     @classmethod
     def _convert(cls, value: Any) -> Register:
-        return value.v >> value.f if isinstance(value, t.cfix) else super()._convert(value)  # type: ignore[no-any-return]
+        return value.v >> value.f if isinstance(value, t.cfix) else super()._convert(value)
 
     def to_regint(self, n_bits: int = 64, dest: regint | None = None, sync: bool = True) -> regint:
         if dest is None:
@@ -171,14 +171,14 @@ class regint(ClearInteger):
         """The elements in a public random order."""
         cells = t.Array.create_from(self)
         cells.shuffle()
-        return cells.get_vector()  # type: ignore[no-any-return]
+        return cells.get_vector()
 
     @classmethod
     def _stack(cls) -> tuple[t.Array, t.Array]:
         traced = current().traced
         if "stack" not in traced:
             traced["stack"] = cls.Array(cls._STACK_SIZE), cls.Array(1)
-        return traced["stack"]  # type: ignore[no-any-return]
+        return traced["stack"]
 
     @classmethod
     def push(cls, value: Any) -> None:

@@ -59,6 +59,8 @@ def value_type_of(value: Any) -> Any:
 class Container(RunTime):
     """Indices are public. A constant index may count from the end; one out of range at run time fails the run."""
 
+    address: Any
+
     def __init__(self, sizes: Sequence[Any], value_type: Any, address: Any = None) -> None:
         if not (isinstance(value_type, type) and issubclass(value_type, Number)):
             raise CompilerError(f"a container holds a type such as sint or sfix, not {value_type!r}")
@@ -220,7 +222,9 @@ class Container(RunTime):
         start, count, step = self._slice_rows(index)
         if count == 0:
             return []
-        return self.get_part_vector(start, count) if step == 1 else self.get_slice_vector(t.regint.inc(count, start, step))
+        return (
+            self.get_part_vector(start, count) if step == 1 else self.get_slice_vector(t.regint.inc(count, start, step))
+        )
 
     def _set_slice(self, index: slice, values: Any) -> None:
         start, count, step = self._slice_rows(index)

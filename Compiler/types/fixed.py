@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Rational, Real
 from typing import Any, ClassVar, Self
 
@@ -32,6 +33,7 @@ def exact(literal: Any) -> Fraction:
     return Fraction(repr(float(literal)))
 
 
+@lru_cache(maxsize=1024, typed=True)
 def scaled(literal: Any, f: int) -> int:
     """literal * 2^f, to nearest with ties upwards."""
     return literal << f if isinstance(literal, int) else math.floor(exact(literal) * (1 << f) + Fraction(1, 2))
@@ -105,7 +107,7 @@ class Fixed(Number):
 
     @property
     def raw(self) -> Register:
-        return self.v  # type: ignore[no-any-return]
+        return self.v
 
     def like(self, value: Any) -> Self:
         if type(value) is type(self) and value.f == self.f:
@@ -117,11 +119,11 @@ class Fixed(Number):
         if isinstance(value, Fixed):
             if value.is_secret and not self.is_secret:
                 raise CompilerError("cannot make a cfix from an sfix; reveal it first")
-            return value.v * (1 << self.f - value.f) if self.f >= value.f else value._dropped(value.k, value.f - self.f)
+            return value.v * (1 << self.f - value.f) if self.f >= value.f else value._dropped(value.f - self.f)
         if isinstance(value, Register):
             return (value if value.is_secret else cint.conv(value)) * (1 << self.f)
         if isinstance(value, Real):
-            number = scaled(value, self.f)
+            number = scaled(value, self.f)  # type: ignore[arg-type]
             if not -(1 << self.k - 1) <= number < 1 << self.k - 1:
                 bound = 2 ** (self.k - self.f - 1)
                 name = type(self).__name__
@@ -137,19 +139,31 @@ class Fixed(Number):
             return [self._represent(plain(item)) for item in value]
         raise CompilerError(f"cannot make a {type(self).__name__} from a {type(value).__name__}")
 
-    def _dropped(self, bits: int, count: int, what: str = "the number") -> Any:
-        """`v`, of `bits` bits, rounded to lose its lowest `count`."""
+    @property
+    def bound(self) -> int:
+        """The largest magnitude of `v`, if the numbers that it came from were in range."""
+        return 1 << self.k - 1
+
+    def _dropped(self, count: int, what: str = "the number") -> Any:
+        """`v`, rounded to lose its lowest `count` bits."""
+        worst = (self.bound - 1).bit_length() + 1
         if self.is_secret:
-            return gadgets.truncation.rescale(self.v, bits, count, self.round_nearest, what, self.f)
-        current().program.require_prime_bits(bits + 2)
+            return gadgets.truncation.rescale(self.v, self.k, count, self.round_nearest, worst, what, self.f)
+        current().program.require_prime_bits(worst + 2)
         return (self.v + (1 << count >> 1)) >> count
+
+    def _literal(self, number: Any) -> cfix:
+        known, key = current().traced, (cfix, number, self.f, self.k)
+        if key not in known:
+            known[key] = cfix.with_precision(cint.constant(self._represent(number)), self.f, self.k)
+        return known[key]
 
     def _aligned(self, other: Any) -> tuple[Fixed, Fixed] | None:
         """Both operands at one precision: a secret's over a clear one's, and else the finer."""
         if not isinstance(other, Fixed):
             other = plain(other)
-            if isinstance(other, int | Real):
-                return self, cfix.with_precision(cint.constant(self._represent(other)), self.f, self.k)
+            if type(other) in (int, float) or isinstance(other, Real):
+                return self, self._literal(other)
             if isinstance(other, Register):
                 return self, (sfix if other.is_secret else cfix)(other, self.k, self.f)
             if not isinstance(other, Fixed):
@@ -179,23 +193,26 @@ class Fixed(Number):
     def mul_no_reduce(self, other: Any, res_params: None = None) -> Any:
         other = plain(other)
         if isinstance(other, Real) and other % 1 == 0:
-            other = int(other)  # type: ignore[call-overload]
+            other = math.floor(other)  # type: ignore[call-overload]
         if isinstance(other, int | Register):
             return _fixed(self.v * other, self.f, self.k)
         if isinstance(other, Real):
             # As many digits as cost no larger prime, so that a small factor keeps its accuracy.
-            return self._times(exact(other), max(self.f, min(self.k - 1, gadgets.masks.ROOM - self.k)))
+            return self._times(
+                exact(other), max(self.f, min(self.k - 1, gadgets.masks.ROOM - self.k - int(abs(other)).bit_length()))
+            )
         return self.product(other, self.v * other.v) if isinstance(other, Fixed) else NotImplemented
 
-    def product(self, other: Fixed, raw: Any) -> Any:
-        """The product, or sum of products, with `other` that `raw` represents before rounding."""
+    def product(self, other: Fixed, raw: Any, terms: int = 1) -> Any:
+        """The product, or sum of `terms` products, with `other` that `raw` represents before rounding."""
         model = max(self, other, key=lambda side: (side.is_secret, side.f, side.k))
-        return _unrounded(raw, self.f + other.f, model)
+        return _unrounded(raw, self.f + other.f, self.bound * other.bound * terms, (model.f, model.k))
 
     def _times(self, factor: Fraction, digits: int) -> Any:
         numerator = scaled(factor, digits)
         spare = min(digits, (numerator & -numerator).bit_length() - 1) if numerator else digits
-        return _unrounded(self.v * (numerator >> spare), self.f + digits - spare, self)
+        numerator >>= spare
+        return _unrounded(self.v * numerator, self.f + digits - spare, self.bound * abs(numerator), (self.f, self.k))
 
     def __mul__(self, other: Any) -> Any:
         product = self.mul_no_reduce(other)
@@ -203,7 +220,7 @@ class Fixed(Number):
 
     def __truediv__(self, other: Any) -> Any:
         other = plain(other)
-        if isinstance(other, Real):
+        if not isinstance(other, Number) and isinstance(other, Real):
             if other == 0:
                 raise CompilerError("division by zero")
             return self._times(1 / exact(other), self.k - 1).reduce_after_mul()
@@ -244,8 +261,12 @@ def _fixed(raw: Any, f: int, k: int) -> Any:
     return (sfix if raw.is_secret else cfix).with_precision(raw, f, k)
 
 
-def _unrounded(raw: Any, f: int, model: Fixed) -> Any:
-    return (UnroundedSecret if raw.is_secret else UnroundedClear).of(raw, f, (model.f, model.k))
+def _unrounded(raw: Any, f: int, bound: int, rounds_to: tuple[int, int]) -> Any:
+    value = (UnroundedSecret if raw.is_secret else UnroundedClear).with_precision(
+        raw, f, rounds_to[1] + f - rounds_to[0]
+    )
+    value.bound, value.rounds_to = bound, rounds_to
+    return value
 
 
 class cfix(Fixed):
@@ -286,7 +307,9 @@ class sfix(Fixed, Inputs):
         return cls(other, k, f)
 
     @classmethod
-    def get_input_from(cls, player: Any, binary: bool = False, n_bytes: int | None = None, size: int | None = None) -> sfix:
+    def get_input_from(
+        cls, player: Any, binary: bool = False, n_bytes: int | None = None, size: int | None = None
+    ) -> sfix:
         """The party's next `size` inputs, from its text file, or from its binary one as floats or doubles."""
         if n_bytes not in (None, 4, 8):
             raise CompilerError(f"a binary fixed-point input has 4 or 8 bytes, not {n_bytes}")
@@ -294,7 +317,12 @@ class sfix(Fixed, Inputs):
 
     @classmethod
     def get_random(
-        cls, lower: float, upper: float, symmetric: bool = True, public_randomness: bool = False, size: int | None = None
+        cls,
+        lower: float,
+        upper: float,
+        symmetric: bool = True,
+        public_randomness: bool = False,
+        size: int | None = None,
     ) -> sfix:
         """Uniform between the bounds."""
         low, high = math.ceil(exact(lower) * 2**cls.f), math.floor(exact(upper) * 2**cls.f)
@@ -327,24 +355,23 @@ class sfix(Fixed, Inputs):
 class Unrounded(Fixed):
     """A product or a sum of products at double precision, until `reduce_after_mul`."""
 
+    bound = 0
     rounds_to: tuple[int, int]
 
-    @classmethod
-    def of(cls, raw: Any, f: int, rounds_to: tuple[int, int]) -> Self:
-        value = cls.with_precision(raw, f, rounds_to[1] + f - rounds_to[0])
-        value.rounds_to = rounds_to
-        return value
+    def with_raw(self, raw: Register) -> Any:
+        return _unrounded(raw, self.f, self.bound, self.rounds_to)
 
-    def with_raw(self, raw: Register) -> Self:
-        return self.of(raw, self.f, self.rounds_to)
+    def sum(self) -> Any:
+        return _unrounded(self.v.sum(), self.f, self.bound * self.size, self.rounds_to)
 
     def reduce_after_mul(self) -> Any:
         f, k = self.rounds_to
-        return _fixed(self._dropped(self.k, self.f - f, "the result"), f, k)
+        return _fixed(self._dropped(self.f - f, "the result"), f, k)
 
     def _linear(self, other: Any, operation: Callable[[Any, Any], Any]) -> Any:
         result = Fixed._linear(_fixed(self.v, self.f, self.k), other, operation)
-        return (UnroundedSecret if result.is_secret else UnroundedClear).of(result.v, result.f, self.rounds_to)
+        added = other.bound if isinstance(other, Unrounded) else 1 << self.k - 1
+        return _unrounded(result.v, result.f, self.bound + added, self.rounds_to)
 
 
 class UnroundedSecret(Unrounded, sfix):

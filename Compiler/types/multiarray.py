@@ -29,9 +29,11 @@ def _product(a: Any, b: Any, rows: int, inner: int, columns: int) -> Any:
 
         library.for_range(inner)(add_term)
     if isinstance(a, Fixed) and isinstance(b, Fixed):
-        return a.product(b, raw)
+        return a.product(b, raw, inner)
     model = a if isinstance(a, Fixed) else b
-    return (t.sfix if raw.is_secret else t.cfix).with_precision(raw, model.f, model.k) if isinstance(model, Fixed) else raw
+    return (
+        (t.sfix if raw.is_secret else t.cfix).with_precision(raw, model.f, model.k) if isinstance(model, Fixed) else raw
+    )
 
 
 class SubMultiArray(Container):
@@ -116,7 +118,7 @@ class SubMultiArray(Container):
     def _matrix_shape(self) -> tuple[int, int]:
         if len(self.sizes) != 2:
             raise CompilerError(f"this needs a matrix, not the shape {self.shape}")
-        return self.sizes  # type: ignore[no-any-return]
+        return self.sizes
 
     def _factor(self, transposed: bool, rows: Any = None, columns: Any = None) -> tuple[Any, int, int]:
         """The chosen rows and columns of this matrix or of its transpose, as a vector, and its shape."""

@@ -234,7 +234,7 @@ class Number(RunTime):
         """One vector of all the parts' elements."""
         first, *rest = parts
         first = cls.conv(first)
-        return first._move(lambda raw: raw.joined([first.like(part).raw for part in rest]))  # type: ignore[no-any-return]
+        return first._move(lambda raw: raw.joined([first.like(part).raw for part in rest]))
 
     @classmethod
     def zip(cls, *parts: Any) -> Self:

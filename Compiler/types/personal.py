@@ -52,7 +52,10 @@ class personal(RunTime):
         return cls(player, t.cfix.with_precision(cls.read(player, t.cint, 1, 4 * precision, f, k).value, f, k))
 
     def require_owner(self, player: Any) -> None:
-        if not (player is self.player or (isinstance(player, int) and isinstance(self.player, int) and player == self.player)):
+        if not (
+            player is self.player
+            or (isinstance(player, int) and isinstance(self.player, int) and player == self.player)
+        ):
             raise CompilerError(f"this value is known to party {self.player} alone, not to party {player}")
 
     @property

@@ -79,7 +79,9 @@ class Register(Number):
         return value
 
     @classmethod
-    def emit(cls, op: Op, size: int, sources: Sequence[int], immediates: Sequence[int] = (), target: Any = None) -> Self:
+    def emit(
+        cls, op: Op, size: int, sources: Sequence[int], immediates: Sequence[int] = (), target: Any = None
+    ) -> Self:
         """The result of a new instruction."""
         trace = current()
         reg = trace.register(cls.kind, size)
@@ -146,7 +148,11 @@ class Register(Number):
         if kind is None:
             raise CompilerError(f"a {type(self).__name__} and a {type(other).__name__} are in different fields")
         clear = CLEAR_KINDS[kind]
-        return TYPES[kind], self if self.is_secret else self.in_kind(clear), other if other.is_secret else other.in_kind(clear)
+        return (
+            TYPES[kind],
+            self if self.is_secret else self.in_kind(clear),
+            other if other.is_secret else other.in_kind(clear),
+        )
 
     def _arithmetic(self, op: Op, name: str, other: Any, swapped: bool = False) -> Any:
         operands = self.operands(other)
@@ -179,7 +185,7 @@ class Register(Number):
     @classmethod
     def bit_compose(cls, bits: Iterable[Any]) -> Any:
         """The unsigned number with these bits, lowest first."""
-        rows = [cls.register_type.conv(bit) for bit in bits]
+        rows: list[Any] = [cls.register_type.conv(bit) for bit in bits]
         if rows and cls.kind != "i" and all(row.size == 1 for row in rows):
             return cls.register_type.concat(rows).compose_rows()
         return sum((row * (1 << i) for i, row in enumerate(rows)), cls.register_type(0))

@@ -94,7 +94,9 @@ class Secret(Register, Bit, Inputs):
         return cls.emit(ops.SHARE, clear.size, (party_operand(value.player), clear.reg))
 
     @classmethod
-    def get_input_from(cls, player: Any, binary: bool = False, n_bytes: int | None = None, size: int | None = None) -> Self:
+    def get_input_from(
+        cls, player: Any, binary: bool = False, n_bytes: int | None = None, size: int | None = None
+    ) -> Self:
         """The party's next `size` inputs, from its text file or its binary one."""
         return cls(t.personal.read(player, cls._clear_type(), size, (n_bytes or 8) if binary else 0))
 
@@ -142,10 +144,6 @@ class Secret(Register, Bit, Inputs):
         """The value, for all parties. It is always checked."""
         return self._clear_type().emit(ops.REVEAL, self.size, (self.reg,))
 
-    def open_masked(self) -> Any:
-        """For gadgets: a masked value that may be computed with, but not printed or branched on."""
-        return self._clear_type().emit(ops.OPEN, self.size, (self.reg,))
-
     def reveal_to(self, player: Any) -> t.personal:
         """The value, for `player` alone."""
         mask, known = self.get_random_input_mask_for(player, self.size)
@@ -159,4 +157,6 @@ class Secret(Register, Bit, Inputs):
         return self * self._clear_type()(1).field_div(other)
 
     def matrix_product(self, other: Secret, rows: int, inner: int, columns: int) -> Any:
-        return self.register_type.emit(ops.MATRIX_PRODUCT, rows * columns, (self.reg, other.reg), (rows, inner, columns))
+        return self.register_type.emit(
+            ops.MATRIX_PRODUCT, rows * columns, (self.reg, other.reg), (rows, inner, columns)
+        )

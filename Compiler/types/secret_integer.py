@@ -48,7 +48,7 @@ class sint(Secret):
     @classmethod
     def _convert(cls, value: Any) -> Register:
         if isinstance(value, t.sfix):
-            return value.v.round(value.k, value.f, value.round_nearest)  # type: ignore[no-any-return]
+            return value.v.round(value.k, value.f, value.round_nearest)
         return super()._convert(t.cint(value) if isinstance(value, t.cfix) else value)
 
     get_dabit = get_edabit = not_yet("mixing with binary circuits")
@@ -71,7 +71,9 @@ class sint(Secret):
         other = plain(other)
         if isinstance(other, t.sint | t.cint | t.regint):
             # The scales cancel, so integers as large as the representation can be divided.
-            return t.sfix.from_raw(self) / (t.sfix if other.is_secret else t.cfix).with_precision(other, t.sfix.f, t.sfix.k)
+            return t.sfix.from_raw(self) / (t.sfix if other.is_secret else t.cfix).with_precision(
+                other, t.sfix.f, t.sfix.k
+            )
         return t.sfix(self).__truediv__(other)
 
     def __rtruediv__(self, other: Any) -> Any:

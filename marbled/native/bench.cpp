@@ -41,7 +41,8 @@ class Bench {
     AesKey key;
     kernels().expand_key(random_.next<Block>(), key);
     std::vector<Block> blocks(1024);
-    return measure(blocks.size(), 200'000, [&](size_t count) { kernels().counter_mode(key, {}, blocks.data(), count); });
+    return measure(blocks.size(), 200'000,
+                   [&](size_t count) { kernels().counter_mode(key, {}, blocks.data(), count); });
   }
 
   Measurement field_multiply(Domain domain) {

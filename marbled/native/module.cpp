@@ -41,8 +41,8 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    const py::object raised =
-        py::module_::import("marbled.errors").attr("from_status")(static_cast<int>(error.status()), readable(error.what()));
+    const py::object raised = py::module_::import("marbled.errors")
+                                  .attr("from_status")(static_cast<int>(error.status()), readable(error.what()));
     py::set_error(py::type::of(raised), raised);
   }
 }
@@ -55,7 +55,8 @@ PYBIND11_MODULE(_native, module) {
   module.attr("max_parties") = max_parties;
 
   py::class_<Program>(module, "Program")
-      .def(py::init([](const py::bytes& file) { return load_program(std::as_bytes(std::span(std::string_view(file)))); }))
+      .def(py::init(
+          [](const py::bytes& file) { return load_program(std::as_bytes(std::span(std::string_view(file)))); }))
       .def_property_readonly("name", [](const Program& program) { return readable(program.name); })
       .def_property_readonly("prime", [](const Program& program) { return readable(program.prime); })
       .def_readonly("prime_bits", &Program::prime_bits)

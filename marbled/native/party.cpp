@@ -59,8 +59,8 @@ class PartyRun {
         host_(host),
         prime_(make_prime_field(options.prime)),
         inputs_(program, fields_, files, host),
-        session_(first_network(), agree(first_network(), settings_of(program, options, networks_.size(), files), random_),
-                 random_) {
+        session_(first_network(),
+                 agree(first_network(), settings_of(program, options, networks_.size(), files), random_), random_) {
     require_suitable(program, options, *prime_);
     inputs_.rehearse();
   }
@@ -133,11 +133,8 @@ Report run_party(const Program& program, const RunOptions& options, const std::v
     throw BadInput("a run takes 2 to " + std::to_string(max_parties) + " parties, all connected unless emulated");
   try {
     return PartyRun(program, options, networks, files, host).run();
-  } catch (const PeerLost& error) {
-    for (Network* network : networks) network->announce_stop(error.party, error.status());
-    throw;
   } catch (const Error& error) {
-    for (Network* network : networks) network->announce_stop(network->self(), error.status());
+    for (Network* network : networks) network->announce(error);
     throw;
   }
 }

@@ -1,0 +1,75 @@
+PYTHON ?= python3
+VENV := .venv
+BUILD := build/release
+JOBS := $(shell nproc)
+
+PACKAGES := g++ cmake ninja-build libssl-dev libsodium-dev libgmp-dev
+FOLDERS := Core OT Protocols Processor marbled/native
+NATIVE := $(wildcard $(addsuffix /*.cpp,$(FOLDERS)) $(addsuffix /*.h,$(FOLDERS)))
+NATIVE_TESTS := $(wildcard tests/*/*.cpp tests/*/*.h)
+MODULES := $(shell find Compiler marbled -name '*.py')
+
+# pyproject.toml is the one list of Python packages; $(1) picks from its [project] table.
+install = $(VENV)/bin/python -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
+	print(*$(1), sep="\n")' | $(VENV)/bin/pip install --quiet --disable-pip-version-check -r /dev/stdin
+configure = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+
+.PHONY: all test test-build sanitize lint format reference clean
+.DELETE_ON_ERROR:
+
+all: build/ready  ## Set up and build; the command is then .venv/bin/marbled
+
+$(VENV)/ready: pyproject.toml
+	@PYTHON=$(PYTHON) Scripts/install-packages.sh $(PACKAGES)
+	$(PYTHON) -m venv $(VENV)
+	@$(call install,p["dependencies"] + ["pybind11>=3.0"])
+	@pwd > "$$($(VENV)/bin/python -c 'import site; print(site.getsitepackages()[0])')/marbled.pth"
+	@printf '#!/bin/sh\nexec "%s/bin/python" -P -m marbled "$$@"\n' "$(abspath $(VENV))" > $(VENV)/bin/marbled
+	@chmod +x $(VENV)/bin/marbled
+	@touch $@
+
+$(VENV)/ready-%: $(VENV)/ready
+	@$(call install,p["optional-dependencies"]["$*"])
+	@touch $@
+
+$(BUILD)/build.ninja: | $(VENV)/ready
+	$(configure) -B $(BUILD) -Dpybind11_DIR="$$($(VENV)/bin/python -m pybind11 --cmakedir)"
+
+build/ready: $(VENV)/ready CMakeLists.txt $(NATIVE) $(MODULES) | $(BUILD)/build.ninja
+	cmake --build $(BUILD) -j $(JOBS) --target _native
+	$(VENV)/bin/python -m compileall -q Compiler marbled
+	@touch $@
+
+test-build: all $(VENV)/ready-test
+	@Scripts/install-packages.sh libgtest-dev libntl-dev git
+	$(configure) -B $(BUILD) -DMARBLED_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS)
+
+test: test-build  ## The native tests, then the Python ones
+	$(BUILD)/tests/native_tests --gtest_brief=1
+	$(VENV)/bin/python -m pytest -q
+
+sanitize: $(VENV)/ready  ## The native tests under ASan and UBSan
+	@Scripts/install-packages.sh libgtest-dev libntl-dev
+	$(configure) -B build/sanitize -DMARBLED_SANITIZE=ON
+	cmake --build build/sanitize -j $(JOBS)
+	build/sanitize/tests/native_tests --gtest_brief=1
+
+lint: test-build $(VENV)/ready-lint
+	@Scripts/install-packages.sh clang-format clang-tidy
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	clang-format --dry-run --Werror $(NATIVE) $(NATIVE_TESTS)
+	printf '%s\n' $(filter %.cpp,$(NATIVE) $(NATIVE_TESTS)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+
+format: $(VENV)/ready-lint
+	$(VENV)/bin/ruff check --quiet --fix --exit-zero .
+	$(VENV)/bin/ruff format .
+	clang-format -i $(NATIVE) $(NATIVE_TESTS)
+
+reference: all  ## Rewrite the instruction table in the docs
+	$(VENV)/bin/python -m Compiler.reference > docs/instructions.md
+
+clean:
+	rm -rf build marbled/*.so
