@@ -18,7 +18,7 @@ using Element = std::array<Word, max_prime_bits / 64>;
 
 /// A run of elements, or with step 0 one element repeated.
 struct Run {
-  Run(const Word* first, size_t advance = 1) : data(first), step(advance) {}  // NOLINT(google-explicit-constructor)
+  Run(const Word* first, size_t advance = 1) : data(first), step(advance) {}
   const Word* data;
   size_t step;
 };

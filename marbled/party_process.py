@@ -32,7 +32,7 @@ class LauncherHost:
             send("print", party, text)
 
     def write(self, party: int | None, data: bytes) -> None:
-        if self.party == (party or 0):
+        if party is not None or self.party == 0:
             send("write", party, data)
 
     def warn(self, message: str) -> None:

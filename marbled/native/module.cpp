@@ -7,7 +7,7 @@
 #include "marbled/native/bench.h"
 
 namespace py = pybind11;
-using namespace marbled;  // NOLINT(google-build-using-namespace)
+using namespace marbled;
 
 namespace {
 

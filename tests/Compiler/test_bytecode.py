@@ -1,0 +1,79 @@
+import hashlib
+from pathlib import Path
+
+import pytest
+from harness import ROOT, compile_source, emulate_bytecode, marbled
+
+from Compiler import bytecode, reference
+from Compiler import instructions as ops
+from marbled import _native
+from marbled.errors import BadInput
+
+SAMPLES = ROOT / "tests/samples"
+SAMPLE = (SAMPLES / "every-instruction-v1.mbc").read_bytes()
+
+
+def test_decoding_and_encoding_give_the_same_file():
+    assert bytecode.encode(bytecode.decode(SAMPLE)) == SAMPLE
+
+
+def test_the_sample_source_still_gives_the_sample_output():
+    compiled, _ = compile_source((SAMPLES / "every-instruction.mpc").read_text())
+    result = emulate_bytecode(bytecode.encode(compiled), ["6 -2 9 1.5", "7"], public="11")
+    assert result.text.replace("[0] ", "") == (SAMPLES / "every-instruction.txt").read_text()
+
+
+def test_the_reference_page_is_current():
+    assert (ROOT / "docs/instructions.md").read_text() == reference.page()
+
+
+def test_the_disassembly_names_every_instruction_and_its_line():
+    listing = marbled("disasm", SAMPLES / "every-instruction-v1.mbc").stdout
+    assert {op.name for op in ops.OPS} <= set(listing.split())
+    assert "# every-instruction.mpc:9" in listing
+
+
+def test_a_later_version_is_named():
+    body = bytecode.MAGIC + (99).to_bytes(4, "little") + SAMPLE[12:-32]
+    with pytest.raises(BadInput, match="format version 99"):
+        _native.Program(body + hashlib.sha256(body).digest())
+
+
+def first(code, op):
+    return next(i for i, step in enumerate(code.steps) if step.op is op)
+
+
+@pytest.mark.parametrize(
+    ("op", "change", "cause"),
+    [
+        (ops.MULTIPLY, lambda step: {"sources": [step.sources[0], 0]}, "mixes kinds"),
+        (ops.MULTIPLY, lambda step: {"sources": step.sources[:1]}, "lacks operands"),
+        (ops.MULTIPLY, lambda step: {"results": step.sources[:1]}, "its own source"),
+        (ops.MULTIPLY, lambda step: {"results": [0]}, "writes to a constant"),
+        (ops.MULTIPLY, lambda step: {"results": [step.results[0] + 10_000]}, "register is out of range"),
+        (ops.MULTIPLY, lambda step: {"results": [3 << ops.LEVEL_SHIFT]}, "out of reach"),
+        (ops.MULTIPLY, lambda step: {"location": 10_000}, "source line"),
+        (ops.JUMP, lambda step: {"immediates": [10_000]}, "immediate is out of range"),
+        (ops.LOAD, lambda step: {"immediates": [0]}, "immediate is out of range"),
+        (ops.LOOP, lambda step: {"op": ops.CALL, "immediates": step.immediates[:1]}, "outside a loop"),
+        (ops.CALL, lambda step: {"sources": []}, "wrong number of operands"),
+        (ops.RETURN, lambda step: {"op": ops.CHECK}, "does not end with a return"),
+    ],
+)
+def test_the_verifier_names_what_is_wrong(op, change, cause):
+    program = bytecode.decode(SAMPLE)
+    steps, place = program.functions[0].steps, first(program.functions[0], op)
+    steps[place] = steps[place]._replace(**change(steps[place]))
+    with pytest.raises(BadInput, match=cause):
+        _native.Program(bytecode.encode(program))
+
+
+@pytest.mark.parametrize("command", ["run", "disasm"])
+@pytest.mark.parametrize(
+    "damaged", [b"", SAMPLE[:10], SAMPLE[:500], SAMPLE[:-1], b"X" + SAMPLE[1:], SAMPLE + b"\n"], ids=len
+)
+def test_damaged_bytecode_gives_status_2(command, damaged):
+    Path("damaged.mbc").write_bytes(damaged)
+    done = marbled(command, "damaged.mbc")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("error: damaged.mbc: ") and "bytecode" in done.stderr

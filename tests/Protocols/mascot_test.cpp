@@ -1,0 +1,252 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <set>
+
+#include "Protocols/sacrifice.h"
+#include "tests/support/parties.h"
+
+namespace marbled::testing {
+namespace {
+
+Planes product(const Field& field, const Planes& a, const Planes& b) {
+  Planes result = field.vector(a.length());
+  field.multiply(result.at(), a.at(), b.at(), a.length());
+  return result;
+}
+
+size_t distinct(const Planes& vector) {
+  std::set<Word> words;
+  for (size_t i = 0; i < vector.length(); ++i) words.insert(*vector.at(0, i));
+  return words.size();
+}
+
+/// Valid MACs on whatever each party claims as its shares.
+Planes with_macs(MascotParty& party, Domain domain, const Planes& shares) {
+  return party.mascot.authenticate(domain, shares, shares, std::nullopt);
+}
+
+Planes spare(MascotParty& party, Domain domain) {
+  return with_macs(party, domain, party.fields[domain]->random_vector(party.random, 1));
+}
+
+void expect_right_material(MascotParty& party, Domain domain, size_t count) {
+  const Field& field = *party.fields[domain];
+  const Batch triples = party.mascot.triples(domain, count), squares = party.mascot.squares(domain, count);
+  const Planes a = party.reveal(domain, triples[0]), b = party.reveal(domain, triples[1]);
+  EXPECT_TRUE(equal(product(field, a, b), party.reveal(domain, triples[2])));
+  const Planes root = party.reveal(domain, squares[0]),
+               bits = party.reveal(domain, party.mascot.bits(domain, count)[0]);
+  EXPECT_TRUE(equal(product(field, root, root), party.reveal(domain, squares[1])));
+  EXPECT_TRUE(equal(product(field, bits, bits), bits));
+  EXPECT_EQ(distinct(bits), 2U);
+  const Planes randoms = party.reveal(domain, party.mascot.randoms(domain, count)[0]);
+  for (const Planes* vector : {&a, &b, &root, &randoms, &triples[0], &triples[1], &triples[2]})
+    EXPECT_EQ(distinct(*vector), count);
+
+  // Every party holds a random share of a mask, and only the owner its value.
+  const Batch masks = party.mascot.masks(domain, 1, count);
+  EXPECT_EQ(equal(party.reveal(domain, masks[0]), masks[1]), party.session.self() == 1);
+  EXPECT_EQ(distinct(masks[0]), count);
+  EXPECT_FALSE(equal(masks[0], masks[1]));
+}
+
+TEST(Mascot, MakesRightMaterialInEveryPrimeField) {
+  for (const std::string& prime : test_primes) {
+    SCOPED_TRACE(prime);
+    run_honestly(2, [&](Network& network) {
+      MascotParty party(network, prime);
+      expect_right_material(party, Domain::prime, 37);
+    });
+  }
+}
+
+TEST(Mascot, MakesRightMaterialAmongThree) {
+  run_honestly(3, [](Network& network) {
+    MascotParty party(network);
+    for (const Domain domain : all_domains) expect_right_material(party, domain, 41);
+  });
+}
+
+TEST(Mascot, BitsAreUnbiased) {
+  run_honestly(2, [](Network& network) {
+    MascotParty party(network);
+    for (const Domain domain : all_domains) {
+      const Planes bits = party.reveal(domain, party.mascot.bits(domain, 1600)[0]);
+      int zeros = 0;
+      for (size_t i = 0; i < bits.length(); ++i) zeros += party.fields[domain]->is_zero(bits.at(0, i)) ? 1 : 0;
+      EXPECT_NEAR(zeros, 800, 80);
+    }
+  });
+}
+
+TEST(Mascot, RepetitionsFollowTheFieldAndTheSecurity) {
+  EXPECT_EQ(mascot_tau(128, 40), 3U);
+  EXPECT_EQ(mascot_tau(128, 64), 3U);
+  EXPECT_EQ(mascot_tau(64, 40), 4U);
+  EXPECT_EQ(mascot_tau(128, 128), 4U);
+  NoNetwork alone;
+  MascotParty party(alone, test_primes[0]);
+  EXPECT_NO_THROW(Mascot(party.sharing, party.workers, 52));
+  EXPECT_THROW(Mascot(party.sharing, party.workers, 53), BadInput);
+}
+
+TEST(Mascot, TheSmallFieldPaysForItsFourthProduct) {
+  size_t correction_bytes = 0;
+  const auto count = [&](const Place& place, const Message& message) {
+    correction_bytes += place.tag == Tag::products ? message.size() : 0;
+  };
+  run_with_cheater(2, count,
+                   [](Network& network) { MascotParty(network, test_primes[0]).mascot.triples(Domain::prime, 10); });
+  EXPECT_EQ(correction_bytes, 10U * 4 * 64 * 8);
+}
+
+// Party 0 holds whole candidates, and party 1 adds errors to the columns a, b, c, a', c' before they get their MACs.
+Outcome sacrifice_with_errors(Domain domain, std::initializer_list<size_t> wrong_columns) {
+  return run_parties(2, [&](Network& network) {
+    MascotParty party(network);
+    const Field& field = *party.fields[domain];
+    Planes a = field.random_vector(party.random, 5), b = field.random_vector(party.random, 5);
+    Planes other_a = field.random_vector(party.random, 5), c = product(field, a, b),
+           other_c = product(field, other_a, b);
+    Batch columns = batch_of(std::move(a), std::move(b), std::move(c), std::move(other_a), std::move(other_c));
+    if (network.self() == 1) {
+      for (Planes& column : columns) column.zero();
+      for (const size_t column : wrong_columns) *columns[column].at(0, 4) = 1;
+    }
+    for (Planes& column : columns) column = with_macs(party, domain, column);
+    sacrifice(party.sharing, domain, std::move(columns), spare(party, domain));
+  })[0];
+}
+
+TEST(Sacrifice, CatchesAWrongTripleWithValidMacs) {
+  for (const Domain domain : all_domains) {
+    EXPECT_FALSE(sacrifice_with_errors(domain, {}).status);
+    EXPECT_TRUE(sacrifice_with_errors(domain, {2}).caught("MACs do not match"));
+    EXPECT_TRUE(sacrifice_with_errors(domain, {2, 4}).caught("MACs do not match"));
+  }
+}
+
+// The first message after set-up authenticates the items themselves; every correction of the first gains an error.
+TEST(Mascot, EveryGeneratorChecksItsAuthentication) {
+  const auto wrong_first_value = [](const Place& place, Message& message) {
+    if (place.tag != Tag::authentication || place.occurrence != 0) return;
+    for (size_t bit = 0; bit < 128; ++bit) message.at(16 * bit) ^= std::byte{1};
+  };
+  const std::vector<std::function<void(Mascot&)>> generators = {
+      [](Mascot& mascot) { mascot.triples(Domain::prime, 3); },
+      [](Mascot& mascot) { mascot.triples(Domain::binary, 3); },
+      [](Mascot& mascot) { mascot.randoms(Domain::prime, 3); },
+      [](Mascot& mascot) { mascot.masks(Domain::prime, 1, 3); },
+      [](Mascot& mascot) { mascot.masks(Domain::binary, 1, 3); },
+      [](Mascot& mascot) { mascot.bits(Domain::binary, 3); },
+  };
+  for (const auto& generate : generators)
+    EXPECT_TRUE(run_with_cheater(2, wrong_first_value,
+                                 [&](Network& network) {
+                                   MascotParty party(network);
+                                   generate(party.mascot);
+                                 })[0]
+                    .caught("MACs do not match"));
+}
+
+// In the sacrifice itself the shares of c are never opened, so only the authentication check ties them to their MACs.
+TEST(Sacrifice, CatchesASharePartedFromItsMac) {
+  const auto outcomes = run_parties(2, [](Network& network) {
+    MascotParty party(network);
+    Batch columns;
+    while (columns.size() < 5) columns.emplace_back(party.sharing.vector(Domain::prime, 2)).zero();
+    *columns[2].at() = network.self();
+    sacrifice(party.sharing, Domain::prime, std::move(columns), spare(party, Domain::prime));
+  });
+  EXPECT_TRUE(outcomes[0].caught("MACs do not match"));
+}
+
+TEST(Mascot, SquaresAndBitsCheckWhatTheyOpen) {
+  EXPECT_TRUE(run_with_cheater(2, flip(Tag::square_difference),
+                               [](Network& network) { MascotParty(network).mascot.squares(Domain::prime, 2); })[0]
+                  .caught("MACs do not match"));
+  EXPECT_TRUE(run_with_cheater(2, flip(Tag::bit_square),
+                               [](Network& network) { MascotParty(network).mascot.bits(Domain::prime, 2); })[0]
+                  .caught("MACs do not match"));
+  EXPECT_TRUE(run_with_cheater(2, flip(Tag::bit_sums),
+                               [](Network& network) { MascotParty(network).mascot.bits(Domain::binary, 2); })[0]
+                  .caught("MACs do not match"));
+}
+
+TEST(Mascot, RefusesNumbersOutsideTheField) {
+  for (const Tag tag : {Tag::products, Tag::authentication, Tag::zero_shares, Tag::input_shares, Tag::sacrifice}) {
+    const auto all_ones = [&](const Place& place, Message& message) {
+      if (place.tag == tag) std::fill_n(message.begin(), 16, std::byte{0xff});
+    };
+    const auto outcomes = run_with_cheater(3, all_ones, [](Network& network) {
+      MascotParty party(network);
+      party.mascot.triples(Domain::prime, 1);
+      party.mascot.masks(Domain::prime, 2, 1);
+    });
+    EXPECT_TRUE(outcomes[0].caught("party 2 sent a number that is not in the field")) << name_of(tag);
+  }
+}
+
+TEST(Mascot, ANonBitSurvivesEachRepetitionHalfTheTime) {
+  run_honestly(2, [](Network& network) {
+    MascotParty party(network);
+    for (const size_t repetitions : {1, 3, 40}) {
+      constexpr int trials = 300;
+      double passed = 0;
+      for (int trial = 0; trial < trials; ++trial) {
+        Planes bits = random_bits(*party.binary, party.random, 4 + repetitions);
+        *bits.at(0, 2) |= 2 * network.self();
+        try {
+          check_binary_bits(party.sharing, with_macs(party, Domain::binary, bits), repetitions);
+          ++passed;
+        } catch (const CheckFailed& error) {
+          EXPECT_NE(std::string(error.what()).find("neither 0 nor 1"), std::string::npos);
+        }
+      }
+      EXPECT_NEAR(passed / trials, std::ldexp(1.0, -static_cast<int>(repetitions)), repetitions == 40 ? 1e-6 : 0.08);
+    }
+  });
+}
+
+/// Party 2 with another key share towards party 0: it flips one choice in every tree's correction, and amends its
+/// response to match, which is a legitimate change of that choice as far as OT extension can tell.
+class TwoKeyShares final : public Network {
+ public:
+  explicit TwoKeyShares(Network& inner)
+      : Network(inner.self(), inner.parties()),
+        inner_(inner, [this](const Place& place, Message& message) { edit(place, message); }) {}
+
+  void exchange(Tag tag, std::span<const Bytes> outgoing, std::span<const MutableBytes> incoming) override {
+    inner_.exchange(tag, outgoing, incoming);
+    if (tag == Tag::ot_challenge) std::ranges::copy(incoming[0], writable_bytes_of(challenge_).begin());
+  }
+  void announce_stop(size_t origin, Status status) noexcept override { inner_.announce_stop(origin, status); }
+  size_t bytes_sent() const override { return 0; }
+
+ private:
+  void edit(const Place& place, Message& message) const {
+    if (place.peer != 0 || place.occurrence != 0) return;
+    for (size_t tree = 0; place.tag == Tag::ot_extension && tree < tree_count; ++tree)
+      message[tree * sizeof(Block)] ^= std::byte{1};
+    if (place.tag != Tag::ot_response) return;
+    const auto weight = Prg(challenge_).next<std::array<std::byte, sizeof(Block)>>();
+    for (size_t i = 0; i < weight.size(); ++i) message[i] ^= weight[i];
+  }
+
+  Tampering inner_;
+  Block challenge_{};
+};
+
+TEST(Mascot, CatchesADifferentKeyShareForOnePeerBeforeAnyMaskExists) {
+  const auto outcomes = run_parties(3, [](Network& network) {
+    TwoKeyShares cheating(network);
+    MascotParty party(network.self() == 2 ? cheating : network);
+    spare(party, Domain::prime);  // authenticating runs no other check
+  });
+  EXPECT_TRUE(outcomes[0].caught("MACs do not match") && outcomes[1].caught("MACs do not match"))
+      << outcomes[0].message;
+}
+
+}  // namespace
+}  // namespace marbled::testing

@@ -1,0 +1,109 @@
+// One party of a whole run alters, cuts, replays or equivocates the messages of each protocol step in turn.
+// Every honest party must then print the right result or nothing.
+#include <gtest/gtest.h>
+
+#include "tests/support/parties.h"
+
+namespace marbled::testing {
+namespace {
+
+const std::string right_result = "42 1 0 0 [1, 1]\n";
+
+enum class Attack : unsigned char { alter_start, alter_middle, cut, replay, equivocate };
+
+struct Observed {
+  std::vector<Outcome> outcomes;
+  std::vector<Recorder> hosts;
+};
+
+Observed run(size_t parties, const Edit& edit) {
+  const std::string file = read_sample("every-step-" + std::to_string(parties) + "-v1.mbc");
+  const Program program = load_program(std::as_bytes(std::span(file)));
+  Observed observed{{}, std::vector<Recorder>(parties)};
+  observed.outcomes = run_with_cheater(parties, edit, [&](Network& network) {
+    const InputFiles files{{{network.self(), false}, {"input", network.self() == 0 ? "6 3" : "7 5", ""}}};
+    run_party(program, {"mascot", default_prime, parties, 40, 1 << 20}, {&network}, files,
+              observed.hosts[network.self()]);
+  });
+  return observed;
+}
+
+/// The exchanges in which the cheater sends something, by tag.
+const std::map<Tag, std::vector<size_t>>& occurrences(size_t parties) {
+  static std::map<size_t, std::map<Tag, std::vector<size_t>>> known;
+  if (!known.contains(parties)) {
+    const Observed honest = run(parties, [&](const Place& place, const Message& message) {
+      if (place.peer == 0 && !message.empty()) known[parties][place.tag].push_back(place.occurrence);
+    });
+    for (const Recorder& host : honest.hosts) EXPECT_EQ(host.printed, right_result);
+  }
+  return known[parties];
+}
+
+/// Returns whether the message changed.
+bool apply(Attack attack, const Place& place, const Message& earlier, Message& message) {
+  const Message original = message;
+  const std::byte bit = std::byte{2} << place.peer;  // the same change to two peers' shares could cancel
+  if (attack == Attack::cut) message.pop_back();
+  if (attack == Attack::alter_middle) message[message.size() / 2] ^= bit;
+  if (attack == Attack::alter_start || (attack == Attack::equivocate && place.peer == 0)) message[0] ^= bit;
+  if (attack == Attack::replay) std::copy_n(earlier.begin(), std::min(earlier.size(), message.size()), message.begin());
+  return message != original;
+}
+
+/// Whether the honest parties may miss the attack: it can hit an unused part, or fail only at the cheater's own end.
+bool can_be_harmless(Tag tag, Attack attack) {
+  const auto unused_parts = {Tag::base_ot,      Tag::ot_trees, Tag::ot_extension,
+                             Tag::ot_challenge, Tag::products, Tag::authentication};
+  const bool is_padded = tag == Tag::hello || tag == Tag::zero_shares;
+  return attack != Attack::cut &&
+         (std::ranges::count(unused_parts, tag) != 0 || (is_padded && attack == Attack::alter_middle));
+}
+
+void expect_abort_or_right_result(size_t parties, Tag tag, size_t occurrence, Attack attack) {
+  SCOPED_TRACE("occurrence " + std::to_string(occurrence) + ", attack " + std::to_string(static_cast<int>(attack)));
+  static std::map<Tag, Message> latest;  // so the first occurrence replays one of an earlier run
+  bool changed = false;
+  const Observed observed = run(parties, [&](const Place& place, Message& message) {
+    if (place.tag != tag || message.empty()) return;
+    const Message honest = message;
+    if (place.occurrence == occurrence) changed |= apply(attack, place, latest[tag], message);
+    if (place.peer == parties - 2) latest[tag] = honest;
+  });
+  ASSERT_TRUE(changed);
+  bool caught = false;
+  for (size_t party = 0; party + 1 < parties; ++party) {
+    caught |= observed.outcomes[party].caught();
+    EXPECT_EQ(observed.hosts[party].printed, observed.outcomes[party].status ? "" : right_result);
+  }
+  EXPECT_TRUE(caught || can_be_harmless(tag, attack)) << observed.outcomes[0].message;
+}
+
+class TamperSweep : public ::testing::TestWithParam<std::tuple<size_t, size_t>> {};
+
+TEST_P(TamperSweep, AbortsOrGivesTheRightResult) {
+  const size_t parties = std::get<0>(GetParam());
+  const auto tag = static_cast<Tag>(std::get<1>(GetParam()));
+  if (tag == Tag::zero_shares && parties == 2) {
+    EXPECT_FALSE(occurrences(parties).contains(tag));
+    return;
+  }
+  const std::vector<size_t>& all = occurrences(parties).at(tag);
+  const size_t first = all.front(), middle = all[all.size() / 2], last = all.back();
+  expect_abort_or_right_result(parties, tag, first, Attack::alter_start);
+  expect_abort_or_right_result(parties, tag, middle, Attack::alter_middle);
+  expect_abort_or_right_result(parties, tag, last, Attack::alter_start);
+  expect_abort_or_right_result(parties, tag, middle, Attack::cut);
+  expect_abort_or_right_result(parties, tag, middle, Attack::replay);
+  if (parties > 2) expect_abort_or_right_result(parties, tag, middle, Attack::equivocate);
+}
+
+INSTANTIATE_TEST_SUITE_P(Mascot, TamperSweep,
+                         ::testing::Combine(::testing::Values(2, 3), ::testing::Range(size_t{0}, tag_names.size())),
+                         [](const auto& test) {
+                           return std::string(tag_names[std::get<1>(test.param)]) + "_among_" +
+                                  std::to_string(std::get<0>(test.param));
+                         });
+
+}  // namespace
+}  // namespace marbled::testing
