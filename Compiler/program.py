@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 
 from Compiler import types
 from Compiler.exceptions import CompilerError, unavailable
-from Compiler.library import threads
+from Compiler.gadgets.masks import MAX_PRIME_BITS
+from Compiler.library import runtime, threads
 from Compiler.trace import Trace
 
-MAX_PRIME_BITS = 256
 MAX_PARTIES = 256
 DEFAULT_BIT_LENGTH = 64
 LEAST_SECURITY = 40
@@ -162,6 +162,17 @@ class Program:
         """Allocates cells for a type, or for one of the letters s, c, ci, sg and cg, and returns their address."""
         letters = {"s": types.sint, "c": types.cint, "ci": types.regint, "sg": types.sgf2n, "cg": types.cgf2n}
         return int(letters.get(mem_type, mem_type).malloc(size))
+
+    def free(self, addr: int, mem_type: Any) -> None:
+        """Has no effect: only a container's `delete` frees memory."""
+
+    @property
+    def curr_tape(self) -> Program:
+        """Programs ask for it to call `start_new_basicblock`."""
+        return self
+
+    def start_new_basicblock(self, *_args: Any, **_kwargs: Any) -> None:
+        runtime.break_point()
 
     def new_tape(self, function: Callable[..., Any], args: Sequence[Any] = (), *_more: Any, **_options: Any) -> Any:
         """Compiles `function(*args)` for `run_tapes`."""

@@ -31,28 +31,43 @@ def own_switches(party: Any, wires: int) -> Any:
     return t.cint.emit(ops.SWITCHES, switch_count(wires), (word_operand(party),), (wires,))
 
 
+def require_permutation(places: Any, count: int) -> None:
+    """Fails the run unless the regint vector `places` holds each of 0 to `count` - 1."""
+    if places.size != count:
+        raise CompilerError(f"a permutation of {places.size} places cannot move {count} entries")
+    with t.Container.scratch(t.regint(0, size=count), [count]) as taken:
+        taken.assign_slice_vector(places, 1)
+        library.runtime_error_if(taken.sum() != count, f"the places are not a permutation of 0 to {count - 1}")
+
+
 class SecretPermutation:
     """A uniform permutation of `n` places that no coalition short of all parties knows."""
 
-    def __init__(self, n: int) -> None:
-        self.wires = n
+    def __init__(self, n: int, secret_type: Any) -> None:
+        if not secret_type.is_secret:
+            raise CompilerError("only secrets can be shuffled secretly; shuffle() puts clear values in a public order")
+        self.wires, self.secret_type = n, secret_type
         if n < 2:
             return
         parties = range(current().program.number_of_parties())
-        switches = t.sint.concat(t.sint(t.personal(party, own_switches(party, n))) for party in parties)
+        switches = secret_type.concat(secret_type(t.personal(party, own_switches(party, n))) for party in parties)
         not_bits = (switches * (switches - 1)).reveal() != 0
         library.abort_if(not_bits, "a party's contribution to a shuffle is not a permutation")
         self.switches = t.Container.holding(switches, [len(parties), switch_count(n)])
 
     def apply(self, vector: Any, unit_size: int = 1, reverse: bool = False) -> Any:
         """Permutes runs of `unit_size` elements."""
-        if not isinstance(vector, t.sint):
-            raise CompilerError("only sint and sfix can be permuted secretly")
+        if not isinstance(vector, self.secret_type):
+            raise CompilerError(f"a permutation for {self.secret_type.__name__} cannot move {type(vector).__name__}")
         if vector.size != self.wires * unit_size:
-            raise CompilerError(f"a permutation of {self.wires} places cannot move {vector.size // unit_size}")
+            raise CompilerError(f"a permutation of {self.wires} places cannot move {vector.size / unit_size:g}")
         if self.wires < 2:
-            return t.sint(vector)
-        rows = t.Container.holding(t.sint(vector), [self.wires, unit_size])
+            return vector[:]
+        with t.Container.scratch(vector, [self.wires, unit_size]) as rows:
+            self._route(rows, unit_size, reverse)
+            return rows.get_vector()
+
+    def _route(self, rows: Any, unit_size: int, reverse: bool) -> None:
         layers, first = [], 0
         for distance, count in _layers(self.wires):
             layers.append((distance, count, first))
@@ -68,28 +83,21 @@ class SecretPermutation:
                 rows.assign_slice_vector(upper, a)
                 rows.assign_slice_vector(upper + distance, b)
 
-        result = rows.get_vector()
-        rows.delete()
-        return result
-
 
 class Placement:
     """Moves rows to secret places, by shuffling the places and then revealing them (Hamada et al., 2014)."""
 
     def __init__(self, places: Any) -> None:
         self.count = places.size
-        self.shuffle = SecretPermutation(self.count)
+        self.shuffle = SecretPermutation(self.count, t.sint)
         self.shown = t.regint(self.shuffle.apply(places).reveal())
-        taken = t.regint.Array(self.count).assign_all(0)
-        taken.assign_slice_vector(self.shown, 1)
-        library.runtime_error_if(taken.sum() != self.count, f"the keys are not a permutation of 0 to {self.count - 1}")
-        taken.delete()
+        require_permutation(self.shown, self.count)
 
     def move(self, vector: Any, reverse: bool = False) -> Any:
         """Row i goes to place `places[i]`, or with `reverse` comes from there."""
         width = vector.size // self.count
-        rows = t.Container.holding(vector if reverse else self.shuffle.apply(vector, width), [self.count, width])
-        rows.permute(self.shown, reverse)
-        result = rows.get_vector()
-        rows.delete()
-        return self.shuffle.apply(result, width, reverse=True) if reverse else result
+        with t.Container.scratch(vector, [self.count, width]) as rows:
+            if reverse:
+                return self.shuffle.apply(rows.get_slice_vector(self.shown), width, reverse=True)
+            rows.assign_slice_vector(self.shown, self.shuffle.apply(vector, width))
+            return rows.get_vector()

@@ -18,6 +18,8 @@ def _key_bits(keys: Any, n_bits: int | None) -> int:
 
 
 def _reorder(placement: shuffling.Placement, rows: Any, reverse: bool = False) -> None:
+    if placement.count != len(rows):
+        raise CompilerError(f"{placement.count} keys cannot sort {len(rows)} entries")
     vector = rows.get_vector()
     rows.assign_vector(vector.with_raw(placement.move(vector.raw, reverse)))
 
@@ -37,6 +39,8 @@ def _places_by_bit(bits: Any) -> Any:
 def radix_sort(k: Any, D: Any, n_bits: int | None = None, signed: bool = True) -> None:
     """Sorts the first dimension of `D` in place by the keys `k`, which are sint or sfix."""
     keys = k.get_vector()
+    if not isinstance(keys, t.sint | t.sfix):
+        raise CompilerError(f"radix sort takes sint or sfix keys, not {type(keys).__name__}")
     count, length = keys.size, _key_bits(keys, n_bits)
     if count != len(D):
         raise CompilerError(f"{count} keys cannot sort {len(D)} entries")
@@ -44,15 +48,14 @@ def radix_sort(k: Any, D: Any, n_bits: int | None = None, signed: bool = True) -
         return
     offset = 1 << length - 1
     centred = (keys.raw if signed else keys.raw - offset).in_range(length, "the sorting key")
-    bits = t.Container.holding(gadgets.bits.decompose(centred + offset, length + 1, length), [length, count])
-    places = _places_by_bit(bits[0][:])
+    with t.Container.scratch(gadgets.bits.decompose(centred + offset, length + 1, length), [length, count]) as bits:
+        places = _places_by_bit(bits[0][:])
 
-    @library.for_range(1, length)
-    def _(digit: Any) -> None:
-        so_far = shuffling.Placement(places)
-        places.update(so_far.move(_places_by_bit(so_far.move(bits[digit][:])), reverse=True))
+        @library.for_range(1, length)
+        def _(digit: Any) -> None:
+            so_far = shuffling.Placement(places)
+            places.update(so_far.move(_places_by_bit(so_far.move(bits[digit][:])), reverse=True))
 
-    bits.delete()
     _reorder(shuffling.Placement(places), D)
 
 
@@ -93,6 +96,8 @@ def network_sort(keys: Any, rows: Any, length: int) -> None:
 def _network_is_cheaper(count: int, width: int, length: int) -> bool:
     """Compares the two sorts' preprocessing, in triples and bits."""
     program = current().program
+    if width > 1 and length + (count - 1).bit_length() > gadgets.masks.longest():
+        return False  # the prime has no room for the positions that keep the network stable
     network = sum(layer[-1] for layer in _merge_exchange_layers(count)) * (2.5 * length + program.security + width)
     shuffle = program.options.parties * shuffling.switch_count(count)
     return network <= shuffle * (4 * length + width) + count * (length * length.bit_length() + program.security)

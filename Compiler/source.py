@@ -16,38 +16,34 @@ from types import ModuleType
 from typing import Any
 
 import Compiler
-from Compiler import library, passes, util
+from Compiler import library, passes, sorting, types, util
 from Compiler.bytecode import Bytecode
 from Compiler.exceptions import CompilerError, unavailable
-from Compiler.library.scopes import require_applied_decorators
+from Compiler.library.scopes import require_applied_decorators, require_closed_branches
 from Compiler.program import Options, Program
 from Compiler.trace import is_users, recording
-from Compiler.types.fixed import reset_precision
+from Compiler.types.fixed_types import reset_precision
 
 _BARE_MODULES = ("library", "util", "sorting", "exceptions", "program")
 # Parts of MP-SPDZ's library and language that programs may ask for.
 _ABSENT_MODULES = (
     "GC",
     "circuit",
+    "circuit_oram",
     "comparison",
+    "compilerLib",
     "decision_tree",
+    "dijkstra",
     "floatingpoint",
+    "gs",
+    "instructions_base",
     "ml",
     "mpc_math",
     "oram",
+    "path_oblivious_heap",
+    "path_oram",
     "permutation",
-)
-_ABSENT_NAMES = (
-    "cbits",
-    "cfloat",
-    "sbit",
-    "sbitfix",
-    "sbitfixvec",
-    "sbitint",
-    "sbitintvec",
-    "sbits",
-    "sbitvec",
-    "sfloat",
+    "sqrt_oram",
 )
 
 
@@ -68,7 +64,7 @@ class _BareImports:
 
 @contextmanager
 def _compiling(folder: Path) -> Iterator[None]:
-    finder, search_path = _BareImports(), sys.path[:]
+    finder, search_path, loaded = _BareImports(), sys.path[:], set(sys.modules)
     sys.meta_path.append(finder)
     sys.path += [str(folder), ""]
     try:
@@ -76,11 +72,17 @@ def _compiling(folder: Path) -> Iterator[None]:
     finally:
         sys.meta_path.remove(finder)
         sys.path[:] = search_path
+        # The program's own modules may hold values of this recording, so the next one imports them afresh.
+        for name in sys.modules.keys() - loaded:
+            file = getattr(sys.modules[name], "__file__", None)
+            if file and Path(file).resolve().parent in (folder.resolve(), Path.cwd()):
+                del sys.modules[name]
 
 
 def _namespace(program: Program, path: Path) -> dict[str, Any]:
     names = {name: getattr(library, name) for name in library.__all__}
-    modules = {"Compiler": Compiler, "library": library, "util": util, "math": math, "operator": operator, "sys": sys}
+    useful = (Compiler, library, sorting, types, util, math, operator, sys)
+    modules = {module.__name__.removeprefix("Compiler."): module for module in useful}
     extras = {"program": program, "Program": Program, "CompilerError": CompilerError, "reduce": functools.reduce}
     return names | modules | extras | {"__name__": "__main__", "__file__": str(path)}
 
@@ -89,7 +91,7 @@ def _explained(error: BaseException, path: Path) -> CompilerError:
     """The error with the user's innermost line, and the lines that led there."""
     if isinstance(error, SyntaxError) and error.filename:
         return CompilerError(f"{Path(error.filename).name}:{error.lineno or 1}: syntax error: {error.msg}")
-    if isinstance(error, NameError) and error.name in _ABSENT_NAMES:
+    if isinstance(error, NameError) and error.name in (*types.ABSENT, *_ABSENT_MODULES):
         error = unavailable(error.name).with_traceback(error.__traceback__)
     message = str(error) if isinstance(error, CompilerError) else f"{type(error).__name__}: {error}"
     if isinstance(error, CompilerError) and error.place:
@@ -110,9 +112,7 @@ def compile_file(path: Path, args: Sequence[str], options: Options) -> tuple[Byt
         try:
             exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), _namespace(program, path))
             require_applied_decorators()
-            if len(program.trace.blocks) > 1:
-                opening = program.trace.main.body.code[-1]
-                raise CompilerError("this if_then has no end_if", program.trace.place(opening.location))
+            require_closed_branches()
         except SystemExit as stop:
             if stop.code:
                 raise _explained(stop, path) from None

@@ -49,7 +49,10 @@ def int_len(x: int) -> int:
 
 
 def round_to_int(x: Any) -> Any:
-    return round(x) if is_constant_float(x) else x.register_type(x + 0.5 if not x.is_secret else x)
+    """To nearest. Python's numbers round as `round` does, and the ties of run-time ones go upwards."""
+    if is_constant_float(x):
+        return round(x)
+    return x.v.round(x.k, x.f, nearest=True) if hasattr(x, "v") else x
 
 
 def irepeat(l: Iterable[Any], n: int) -> Iterator[Any]:  # noqa: E741
@@ -122,13 +125,14 @@ def min(x: Any, y: Any = None) -> Any:
 
 
 def greater_than(a: Any, b: Any, bits: int) -> Any:
-    return (
-        b.less_than(a, bits)
-        if is_constant(a) and not is_constant(b)
-        else a > b
-        if is_constant(a)
-        else a.greater_than(b, bits)
-    )
+    if not is_constant(a):
+        return a.greater_than(b, bits)
+    return a > b if is_constant(b) else b.less_than(a, bits)
+
+
+def trunc_zeros(a: Any, n_zeros: int, bit_length: int | None = None) -> Any:
+    """Drops low bits that are known to be zero."""
+    return a.trunc_zeros(n_zeros, bit_length) if getattr(a, "is_secret", False) else a >> n_zeros
 
 
 def pow2_value(a: Any, bit_length: int | None = None) -> Any:

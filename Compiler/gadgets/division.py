@@ -11,7 +11,7 @@ from typing import Any
 from Compiler import types as t
 from Compiler.gadgets import bits, comparison, truncation
 from Compiler.gadgets.gadget import gadget
-from Compiler.gadgets.masks import ROOM
+from Compiler.gadgets.masks import ROOM, hiding
 from Compiler.trace import current
 
 # The best quadratic for 1/c on [1/2, 1] errs by 1/99, which leaves six bits after rounding.
@@ -61,7 +61,7 @@ def _quotient(x: Any, y: Any, k: int, f: int, nearest: bool, fraction: int) -> A
         scaled, digits = scaled * _reciprocal(c, k - 1, precision), digits + precision
     scaled = scaled.in_range(k + digits, "the quotient", fraction + digits)
     # The mask also hides a quotient that overflows, as by the smallest divisor.
-    return truncation.rounded(scaled, k + f + digits + 1, digits, nearest)
+    return truncation.rounded(scaled, hiding(k + digits + 1, k + f + digits + 1), digits, nearest)
 
 
 @gadget

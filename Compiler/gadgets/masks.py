@@ -13,6 +13,19 @@ from Compiler.types.register import CLEAR_KINDS, TYPES
 
 # The longest secret that the default prime and security can mask. A longer one costs a larger prime.
 ROOM = 128 - 40 - 2
+MAX_PRIME_BITS = 256
+
+
+def longest() -> int:
+    """The longest secret that any prime allowed to this program can open, with a bit to spare for rounding."""
+    program = current().program
+    return program.prime.bit_length() - 2 if program.prime else MAX_PRIME_BITS - program.security - 3
+
+
+def hiding(k: int, worst: int) -> int:
+    """The length to mask a secret at, which should have `k` bits and has `worst` if it overflows."""
+    # A secret that fills a chosen prime gets a uniform mask, which hides any value.
+    return max(k, min(worst, longest()) if current().program.prime else worst)
 
 
 class Masked(NamedTuple):

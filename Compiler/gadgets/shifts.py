@@ -11,9 +11,7 @@ from Compiler.gadgets.gadget import gadget
 
 def _amount_bits(amount: Any, k: int) -> Any:
     count = k.bit_length()
-    middle = 1 << count - 1
-    amount = (amount - middle).in_range(count, f"the exponent or shift, less {middle},") + middle
-    return bits.low_bit_rows(amount, max(k, count + 1), count)
+    return bits.low_bit_rows(amount.unsigned(count, "the exponent or shift"), max(k, count + 1), count)
 
 
 @gadget
@@ -33,5 +31,6 @@ def shift_right(x: Any, amount: Any, k: int) -> Any:
         chosen = bits.one_hot(_amount_bits(amount, k))
         chosen = chosen[: k - 1].joined([chosen[k - 1 :].sum()])
     else:
+        amount += t.regint(0) >> amount  # fails if it is negative
         chosen = t.regint.concat([*(amount == i for i in range(k - 1)), amount >= k - 1])
     return (t.sint.concat(shifts) * chosen).sum()

@@ -7,7 +7,7 @@ from typing import Any
 from Compiler import types as t
 from Compiler.gadgets import bits
 from Compiler.gadgets.gadget import gadget
-from Compiler.gadgets.masks import open_low_bits
+from Compiler.gadgets.masks import hiding, open_low_bits
 
 
 def remainder(x: Any, k: int, m: int) -> Any:
@@ -46,7 +46,7 @@ def round_down(x: Any, k: int, m: int) -> Any:
 
 @gadget
 def truncate(x: Any, k: int, m: int, nearest: bool, worst: int, what: str, fraction: int) -> Any:
-    return rounded(x.in_range(k, what, fraction), max(k, worst), m, nearest)
+    return rounded(x.in_range(k, what, fraction), hiding(k, worst), m, nearest)
 
 
 def rescale(

@@ -94,7 +94,7 @@ def end_if() -> None:
 
 def _close_branch() -> int:
     trace = current()
-    if len(trace.blocks) - 1 <= len(trace.scopes):
+    if len(trace.blocks) == (trace.scopes[-1].depth if trace.scopes else 0) + 1:
         raise CompilerError("there is no open if_then")
     trace.close_block()
     return trace.blocks[-1].code[-1].sources[0]
@@ -123,4 +123,4 @@ def or_(*terms: Any) -> Callable[[], Any]:
 
 
 def not_(term: Any) -> Callable[[], Any]:
-    return lambda: 1 - truth(term)
+    return lambda: 1 - single_truth(term)

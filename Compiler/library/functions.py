@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -11,11 +11,12 @@ from Compiler import types as t
 from Compiler.exceptions import CompilerError, unavailable
 from Compiler.instructions import CALL
 from Compiler.ir import Function
-from Compiler.library.scopes import Scope
+from Compiler.library.scopes import Scope, require_closed_branches
 from Compiler.trace import current
 from Compiler.types.number import plain
 
 Body = Callable[..., Any]
+_RECURSIVE_RESULT = "a recursive run-time function cannot return a value; write it to a container"
 
 
 def _take_apart(value: Any, registers: list[int]) -> Any:
@@ -52,25 +53,52 @@ def _run_time(value: Any) -> Any:
     return t.regint(value) if not isinstance(value, t.MemValue) and isinstance(plain(value), int) else value
 
 
+def _result(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return type(value)(map(_result, value))
+    if isinstance(value, t.Container):
+        raise CompilerError("a run-time function cannot return a container, which its next call would overwrite")
+    # The value may be an outer one that the function updates as it ends.
+    return value[:] if isinstance(value, t.Number) else _run_time(plain(value))
+
+
 class _Traced:
     def __init__(self, body: Body, arguments: list[Any]) -> None:
+        self.scope = Scope(body, is_loop=True)
         self.function = Function(getattr(body, "__name__", "function"))
         self.arguments = arguments  # keeps alive what the key knows by its identity
         self.returned: Any = None
         self.is_recursive = self.is_complete = False
 
     def trace(self, body: Body, names: list[str]) -> None:
-        scope = Scope(body, is_loop=True)
         with current().inside(self.function):
             parameters = _rebuild(self.arguments, self.function.parameters)
             positional = len(parameters) - len(names)
-            returned = body(*parameters[:positional], **dict(zip(names, parameters[positional:], strict=True)))
-            self.returned = _run_time(plain(returned))
+            try:
+                returned = body(*parameters[:positional], **dict(zip(names, parameters[positional:], strict=True)))
+            except (TypeError, AttributeError) as error:
+                if self.is_recursive and "NoneType" in str(error):
+                    raise CompilerError(_RECURSIVE_RESULT).with_traceback(error.__traceback__) from None
+                raise
+            require_closed_branches()
+            self.returned = _result(returned)
+            self.scope.close()
             _take_apart(self.returned, self.function.results)
-            scope.close()
         self.is_complete = True
         if self.is_recursive and self.function.results:
-            raise CompilerError("a recursive run-time function cannot return a value; write it to a container")
+            raise CompilerError(_RECURSIVE_RESULT)
+
+
+def traced_for(body: Body, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[_Traced, list[int]]:
+    """The function that takes such arguments, and their registers."""
+    known = current().traced
+    arguments = _run_time([*args, *kwargs.values()])
+    sources: list[int] = []
+    key = (body, _take_apart(arguments, sources), *kwargs)
+    if key not in known or (known[key].is_complete and known[key].scope.is_stale()):
+        known[key] = _Traced(body, arguments)
+        known[key].trace(body, list(kwargs))
+    return known[key], sources
 
 
 def function(function: Body) -> Body:
@@ -78,18 +106,11 @@ def function(function: Body) -> Body:
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
-        trace = current()
-        arguments = _run_time([*args, *kwargs.values()])
-        sources: list[int] = []
-        key = (function, _take_apart(arguments, sources), *kwargs)
-        if key not in trace.traced:
-            trace.traced[key] = _Traced(function, arguments)
-            trace.traced[key].trace(function, list(kwargs))
-        traced = trace.traced[key]
+        traced, sources = traced_for(function, args, kwargs)
         traced.is_recursive |= not traced.is_complete
         results: list[int] = []
         returned = _rebuild(traced.returned, results)
-        trace.emit(CALL, results, sources, (), traced.function)
+        current().emit(CALL, results, sources, (), traced.function)
         return returned
 
     return call

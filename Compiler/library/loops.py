@@ -7,9 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from Compiler import types as t
+from Compiler import util
 from Compiler.exceptions import CompilerError
 from Compiler.ir import BREAK_UNLESS, FOR, FOREVER
-from Compiler.library.branches import truth
+from Compiler.library.branches import single_truth
 from Compiler.library.scopes import Decorator, decorator, traced_block
 from Compiler.trace import current
 from Compiler.types.number import plain
@@ -22,6 +23,8 @@ Body = Callable[..., Any]
 
 def _bound(value: Any) -> Any:
     value = plain(value)
+    if getattr(value, "size", 1) != 1:
+        raise CompilerError(f"a loop's bound must be one value, not a vector of {value.size}")
     return value if isinstance(value, int) else t.regint.at(word_operand(value, "a loop's bound"), 1)[:]
 
 
@@ -39,8 +42,8 @@ def over_range(
 ) -> None:
     """A loop over `range(start, stop, step)`, or over a grid if `start` is a list of lengths."""
     run = run or body
-    if isinstance(start, Sequence):
-        lengths = [_bound(length) for length in start]
+    if isinstance(start, list | tuple):
+        lengths = [util.max(_bound(length), 0) for length in start]
         strides = [math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))]
 
         def on_grid(number: Any) -> None:
@@ -62,12 +65,19 @@ def over_range(
 
 
 def range_loop(loop_body: Body, start: Any, stop: Any = None, step: Any = None) -> None:
-    over_range(loop_body, 1, start, stop, step)
+    """A body that returns a public value ends the loop when that is zero."""
+
+    def run(*indices: Any) -> None:
+        goes_on = plain(loop_body(*indices))
+        if isinstance(goes_on, int | t.regint | t.cint):
+            _close_and_leave_unless(single_truth(goes_on))
+
+    over_range(loop_body, 1, start, stop, step, run)
 
 
 def for_range(start: Any, stop: Any = None, step: Any = None) -> Decorator:
     """Runs the decorated function for each index of `range(start, stop, step)`, one after another."""
-    return decorator("for_range", lambda body: over_range(body, 1, start, stop, step))
+    return decorator("for_range", lambda body: range_loop(body, start, stop, step))
 
 
 def for_range_opt(start: Any, stop: Any = None, step: Any = None, budget: int | None = None) -> Decorator:
@@ -101,6 +111,11 @@ def _leave_unless(holds: Any) -> None:
     trace.emit(BREAK_UNLESS, (), (holds.reg,))
 
 
+def _close_and_leave_unless(holds: Any) -> None:
+    current().scopes[-1].close()
+    _leave_unless(holds)
+
+
 def break_loop() -> None:
     """Leaves the innermost loop."""
     _leave_unless(t.regint.constant(0))
@@ -109,9 +124,7 @@ def break_loop() -> None:
 def do_while(loop_fn: Body, g: None = None) -> None:
     """Runs the decorated function until it returns zero."""
     with traced_block(loop_fn, True, FOREVER):
-        goes_on = truth(loop_fn())
-        current().scopes[-1].close()
-        _leave_unless(goes_on)
+        _close_and_leave_unless(single_truth(loop_fn()))
 
 
 def while_loop(loop_body: Body, condition: Any, arg: Any = None, g: None = None) -> None:
@@ -120,7 +133,7 @@ def while_loop(loop_body: Body, condition: Any, arg: Any = None, g: None = None)
         raise CompilerError("the condition of a while loop must be a function, such as lambda: i < 10")
     state = [] if arg is None else [t.regint(arg)]
     with traced_block(loop_body, True, FOREVER):
-        _leave_unless(truth(condition(*state)))
+        _leave_unless(single_truth(condition(*state)))
         following = loop_body(*state)
         if state and following is not None:
             state[0].update(following)

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from Compiler import instructions as ops
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
-from Compiler.library.branches import truth
+from Compiler.library.branches import single_truth, truth
 from Compiler.trace import current
 from Compiler.types.clear import audience
 from Compiler.types.number import plain
 from Compiler.types.register import word_operand
 
 PROGRAM_FAILED, CHECK_FAILED = 1, 3
+_DESCRIBED_VALUE = re.compile(r"<(?:[sc](?:int|intbit|fix|gf2n)|regint|MemValue|Array|Matrix)(?: of [\w ]+)?>")
 
 
 def _pieces(value: Any, party: Any) -> Iterator[Any]:
     """Texts and clear numbers, as `party` sees them; None is everyone."""
-    value = plain(value)
+    value = value if isinstance(value, bool) else plain(value)
     if getattr(value, "is_secret", False):
         raise CompilerError("a secret cannot be printed; print its .reveal() if all parties may learn it")
     if isinstance(value, t.personal):
@@ -49,6 +51,11 @@ def _message(text: str, args: Sequence[Any], party: Any = None) -> tuple[list[in
     if len(parts) != len(args) + 1:
         raise CompilerError(f"the format has {len(parts) - 1} times %s for {len(args)} values")
     trace = current()
+    if _DESCRIBED_VALUE.search(text):
+        trace.program.warnings.append(
+            f"{trace.place(trace.location())}: Python formatted a run-time value before it was known; "
+            "pass it as an argument for %s"
+        )
     sources: list[int] = []
     immediates: list[int] = []
     pending = parts[0]
@@ -72,7 +79,7 @@ def _print(when: Any, party: Any, text: str, args: Sequence[Any], end: str = "")
     if end:
         text, args = (text + end, args) if isinstance(text, str) else ("%s" + end, [text, *args])
     sources, immediates = _message(text, args, party)
-    condition = word_operand(1) if when is True else truth(when).reg
+    condition = word_operand(1) if when is True else single_truth(when).reg
     current().emit(ops.PRINT, (), (condition, audience(party), *sources), immediates)
 
 

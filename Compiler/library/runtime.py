@@ -8,6 +8,7 @@ from Compiler import instructions as ops
 from Compiler import types as t
 from Compiler import util
 from Compiler.exceptions import CompilerError, unavailable
+from Compiler.ir import Instruction
 from Compiler.trace import current
 
 
@@ -53,15 +54,25 @@ def check_point() -> None:
     current().emit(ops.CHECK, (), ())
 
 
+def _switch_timer(timer_id: int, running: bool) -> None:
+    if not isinstance(timer_id, int) or not 0 <= timer_id < 1 << 31:
+        raise CompilerError(f"a timer's number is a Python integer from 0 to 2^31 - 1, not {timer_id!r}")
+    trace = current()
+    # Timer 0 runs from the start, unless the program starts it itself.
+    if timer_id == 0 and "timer 0" not in trace.traced:
+        trace.traced["timer 0"] = True
+        trace.main.body.code[:0] = [] if running else [Instruction(ops.TIMER, (), (), (0, 1))]
+    break_point()
+    trace.emit(ops.TIMER, (), (), (timer_id, int(running)))
+
+
 def start_timer(timer_id: int = 0) -> None:
     """Timers are reported on standard error after the run."""
-    break_point()
-    current().emit(ops.TIMER, (), (), (timer_id, 1))
+    _switch_timer(timer_id, True)
 
 
 def stop_timer(timer_id: int = 0) -> None:
-    break_point()
-    current().emit(ops.TIMER, (), (), (timer_id, 0))
+    _switch_timer(timer_id, False)
 
 
 def store_in_mem(value: Any, address: Any) -> None:
@@ -90,7 +101,15 @@ def sort(a: Any) -> Any:
     return a
 
 
-odd_even_merge_sort = sort
+def odd_even_merge_sort(a: Any, *_tuning: Any, key_indices: Any = None, **_more_tuning: Any) -> None:
+    """`sort`, under the names of MP-SPDZ's networks."""
+    if key_indices is None:
+        sort(a)
+    else:
+        a.sort(key_indices)
+
+
+loopy_odd_even_merge_sort = odd_even_merge = mergesort = odd_even_merge_sort
 
 
 def listen_for_clients(*_args: Any, **_kwargs: Any) -> NoReturn:

@@ -13,6 +13,7 @@ from typing import Any
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
 from Compiler.trace import current, is_users
+from Compiler.types.number import RunTime
 
 Decorator = Callable[[Callable[..., Any]], Any]
 _MISSING = object()
@@ -26,7 +27,8 @@ def decorator(name: str, apply: Decorator) -> Decorator:
         trace.unapplied.pop(decorate, None)
         if not callable(body):
             raise CompilerError(f"@{name} must stand before a function")
-        return apply(body)
+        made = apply(body)
+        return body if made is None else made
 
     trace.unapplied[decorate] = (name, trace.location())
     return decorate
@@ -36,6 +38,12 @@ def require_applied_decorators() -> None:
     trace = current()
     for name, location in trace.unapplied.values():
         raise CompilerError(f"{name}(...) lacks its @, so its body would never run", trace.place(location))
+
+
+def require_closed_branches(depth: int = 1) -> None:
+    trace = current()
+    if len(trace.blocks) > depth:
+        raise CompilerError("this if_then has no end_if", trace.place(trace.blocks[-2].code[-1].location))
 
 
 @cache
@@ -50,22 +58,52 @@ def _names(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
     return frozenset(assigned - set(code.co_cellvars)), frozenset(mentioned)
 
 
+def _holds_numbers(value: Any) -> bool:
+    return any(map(_holds_numbers, value)) if type(value) in (list, tuple) else isinstance(value, t.Number)
+
+
+def _copied(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_copied, value))
+    return value[:] if isinstance(value, t.Number) else value
+
+
+def _updates(name: str, old: Any, new: Any) -> Iterator[tuple[Any, Any]]:
+    """Pairs each run-time number in `old` with a copy of what replaces it."""
+    if new is old or (isinstance(old, int | float) and type(new) is type(old) and new == old):
+        return
+    if isinstance(old, t.Number):
+        yield old, _copied(new)
+    elif isinstance(old, int | float):
+        raise CompilerError(
+            f"'{name}' has a Python number, which a run-time loop or branch cannot change; "
+            f"start with regint({old}), sint({old}) or sfix({old})"
+        )
+    elif type(old) in (list, tuple) and type(new) in (list, tuple) and len(old) == len(new):
+        for pair in zip(old, new, strict=True):
+            yield from _updates(name, *pair)
+    elif isinstance(old, RunTime) or _holds_numbers(old):
+        hint = "write into it with [:] = or write()" if isinstance(old, RunTime) else "keep its length or use an Array"
+        raise CompilerError(f"a run-time loop or branch cannot replace the {type(old).__name__} '{name}'; {hint}")
+
+
 class Scope:
     """Carries the `global` and `nonlocal` names that a body assigns, as if it had updated them."""
 
     def __init__(self, body: Callable[..., Any], is_loop: bool) -> None:
         self.is_loop = is_loop
+        self.depth = len(current().blocks)
         code = getattr(body, "__code__", None)
         is_own = code is not None and is_users(code.co_filename)
         self._globals: dict[str, Any] = body.__globals__ if is_own else {}
         self._cells = dict(zip(code.co_freevars, body.__closure__ or (), strict=True)) if code and is_own else {}
-        self._assigned, mentioned = _names(code) if code and is_own else (frozenset(), frozenset())
+        self._assigned, self._mentioned = _names(code) if code and is_own else (frozenset(), frozenset())
         # A copy keeps the assignments from reaching other names of the same value.
         for name in sorted(self._assigned):
-            if isinstance(value := self._get(name), t.Number):
-                self._set(name, value[:])
+            if _holds_numbers(value := self._get(name)):
+                self._set(name, _copied(value))
         self._before = {**self._globals, **{name: self._get(name) for name in self._cells}}
-        visible = () if is_loop else ((name, self._get(name)) for name in sorted(mentioned))
+        visible = () if is_loop else ((name, self._get(name)) for name in sorted(self._mentioned))
         self._lists = [(name, value, value.copy()) for name, value in visible if isinstance(value, list)]
 
     def _get(self, name: str) -> Any:
@@ -84,21 +122,23 @@ class Scope:
 
     def write_back(self) -> list[str]:
         """Updates the names' old values with their new ones, all at once, and returns those names."""
-        changes = []
+        names: list[str] = []
+        updates: list[tuple[Any, Any]] = []
         for name, old in self._before.items():
             new = self._get(name)
-            if new is old or old is _MISSING:
-                continue
-            if isinstance(old, t.Number):
-                changes.append((name, old, new[:] if isinstance(new, t.Number) else new))
-            elif isinstance(old, int | float) and (name in self._assigned or isinstance(new, t.Number)):
-                raise CompilerError(
-                    f"'{name}' is a Python number, which a run-time loop or branch cannot change; "
-                    f"start with {name} = regint({old}), sint({old}) or sfix({old})"
-                )
-        for _, old, new in changes:
+            if new is not old and (name in self._assigned or _holds_numbers(old) or _holds_numbers(new)):
+                updates += _updates(name, old, new)
+                names += [name] if _holds_numbers(old) else []
+        for old, new in updates:
             old.update(new)
-        return [name for name, _, _ in changes]
+        return names
+
+    def is_stale(self) -> bool:
+        """Whether a name that the body mentions now stands for another run-time value than when it was traced."""
+        before = ((name, self._before.get(name)) for name in self._mentioned)
+        return any(
+            self._get(name) is not old for name, old in before if isinstance(old, RunTime) or _holds_numbers(old)
+        )
 
     def close(self) -> None:
         for name in self.write_back():
@@ -119,5 +159,6 @@ def traced_block(body: Callable[..., Any], is_loop: bool, *opening: Any) -> Iter
     trace.open_block(*opening)
     trace.scopes.append(scope)
     yield
+    require_closed_branches(scope.depth + 1)
     trace.scopes.pop().close()
     trace.close_block()

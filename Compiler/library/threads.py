@@ -8,7 +8,7 @@ from typing import Any
 
 from Compiler import types as t
 from Compiler import util
-from Compiler.library.functions import function
+from Compiler.library.functions import function, traced_for
 from Compiler.library.loops import WIDEST_WINDOW, Body, over_range
 from Compiler.library.scopes import Decorator, decorator
 from Compiler.trace import current
@@ -38,7 +38,12 @@ class Tape:
             with _as_thread(lambda: (number, argument)):
                 body(*args)
 
-        self.run = function(run)
+        # Python's variables may have moved on by the time it runs.
+        traced_for(run, [0, 0], {})
+        self._function = function(run)
+
+    def run(self, number: int, argument: Any) -> None:
+        self._function(number, t.regint(argument))
 
 
 class MPCThread:
@@ -65,7 +70,7 @@ single_thread_function_tape = function_tape
 def _threaded_loop(body: Body, n_threads: int | None, n_loops: Any, run: Body) -> None:
     def as_thread(first: Any, *rest: Any) -> None:
         def identify() -> tuple[Any, Any]:
-            thread = first * (n_threads or 1) // (n_loops[0] if isinstance(n_loops, Sequence) else n_loops)
+            thread = first * (n_threads or 1) // (n_loops[0] if isinstance(n_loops, list | tuple) else n_loops)
             return thread + 1, thread
 
         with _as_thread(identify):

@@ -3,17 +3,22 @@
 They convert into each other, so each module here reaches the others through this package, at call time.
 """
 
+from typing import TYPE_CHECKING, NoReturn
+
+from Compiler.exceptions import unavailable
+from Compiler.types import storage as storage
 from Compiler.types.array import Array
 from Compiler.types.binary_field import cgf2n, sgf2n
 from Compiler.types.clear import cint, localint, regint
 from Compiler.types.container import Container
-from Compiler.types.fixed import cfix, sfix
+from Compiler.types.fixed_types import cfix, sfix
 from Compiler.types.memvalue import MemValue
 from Compiler.types.multiarray import Matrix, MultiArray, SubMultiArray
 from Compiler.types.number import Number
 from Compiler.types.personal import personal
 from Compiler.types.register import Register
 from Compiler.types.secret_integer import sint, sintbit
+from Compiler.types.unrounded import Unrounded as Unrounded
 
 __all__ = [
     "Array",
@@ -35,3 +40,25 @@ __all__ = [
     "sint",
     "sintbit",
 ]
+
+# MP-SPDZ's other types.
+ABSENT = (
+    "cbit",
+    "cbits",
+    "cfloat",
+    "sbit",
+    "sbitfix",
+    "sbitfixvec",
+    "sbitint",
+    "sbitintvec",
+    "sbits",
+    "sbitvec",
+    "sfloat",
+    "sgf2nint",
+    "squant",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> NoReturn:
+        raise unavailable(name) if name in ABSENT else AttributeError(f"there is no type {name!r}")

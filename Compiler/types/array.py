@@ -1,3 +1,5 @@
+"""Containers of one dimension."""
+
 from __future__ import annotations
 
 import operator
@@ -13,6 +15,8 @@ from Compiler.types.number import Number, plain
 
 def _elementwise(operation: Callable[[Any, Any], Any], swapped: bool = False) -> Callable[[Any, Any], Any]:
     def apply(self: Array, other: Any) -> Any:
+        if other is None:
+            return NotImplemented
         if isinstance(other, Container | list | tuple):
             other = other.get_vector() if isinstance(other, Container) else self._as_vector(other)
         return operation(other, self.get_vector()) if swapped else operation(self.get_vector(), other)
@@ -57,12 +61,27 @@ class Array(Container):
     def __setitem__(self, index: Any, value: Any) -> None:
         if isinstance(index, slice):
             self._set_slice(index, value)
-        elif getattr(index, "size", 1) > 1:
+        elif isinstance(index, Container) or getattr(index, "size", 1) > 1:
             self.assign_slice_vector(index, value)
         else:
             self.assign_vector(value, index)
 
-    get = Container.get_slice_vector
+    def get(self, indices: Any) -> Any:
+        """The cells that a regint vector or Array lists."""
+        return self.get_slice_vector(indices)
+
+    def get_part(self, base: Any, size: int) -> Any:
+        return super().get_part(base, size)
+
+    def get_range(self, start: Any, size: int) -> list[Any]:
+        return list(self.get_vector(start, size))
+
+    def set_range(self, start: Any, values: Any) -> None:
+        self.assign_vector(values, start)
+
+    def get_mem_value(self, index: Any) -> t.MemValue:
+        """A MemValue that is this cell."""
+        return t.MemValue(self[index], self.get_address(index), write=False)
 
     def get_part_vector(self, base: Any = 0, size: int | None = None) -> Any:
         return self.get_vector(base, size)
@@ -89,6 +108,9 @@ class Array(Container):
     __sub__, __rsub__ = _elementwise(operator.sub), _elementwise(operator.sub, swapped=True)
     __truediv__, __rtruediv__ = _elementwise(operator.truediv), _elementwise(operator.truediv, swapped=True)
     __pow__ = _elementwise(operator.pow)
+    __lt__, __le__, __gt__, __ge__ = map(_elementwise, (operator.lt, operator.le, operator.gt, operator.ge))
+    __eq__, __ne__ = _elementwise(operator.eq), _elementwise(operator.ne)
+    __hash__ = object.__hash__
 
     def __neg__(self) -> Any:
         return -self.get_vector()

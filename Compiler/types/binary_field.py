@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from Compiler import gadgets
-from Compiler import types as t
+from Compiler.exceptions import CompilerError
 from Compiler.types.clear import Clear
 from Compiler.types.number import plain
 from Compiler.types.secret import Secret
@@ -15,8 +15,26 @@ DEGREE = 128
 ALL_ONES = (1 << DEGREE) - 1
 
 
+def _length(bit_length: int | None) -> int:
+    if bit_length is not None and not 0 < bit_length <= DEGREE:
+        raise CompilerError(f"an element of GF(2^{DEGREE}) has 1 to {DEGREE} bits, not {bit_length}")
+    return bit_length or DEGREE
+
+
 class BinaryField:
     """`+` and `-` are XOR, and `*` and `/` are the field's."""
+
+    @classmethod
+    def _literal(cls, number: int) -> int:
+        if not 0 <= number <= ALL_ONES:
+            raise CompilerError(f"{number} is no element of GF(2^{DEGREE}), which are 0 to 2^{DEGREE} - 1")
+        return number
+
+    @staticmethod
+    def _choice(value: Any) -> Any:
+        """Python must not subtract the two as integers."""
+        value = plain(value)
+        return cgf2n(value) if isinstance(value, int) else value
 
     def __truediv__(self: Any, other: Any) -> Any:
         return self.field_div(other)
@@ -27,7 +45,7 @@ class BinaryField:
     def __xor__(self: Any, other: Any) -> Any:
         return self + other
 
-    __rxor__ = __xor__
+    __rxor__ = bit_xor = __xor__
 
     def __invert__(self: Any) -> Any:
         return self + ALL_ONES
@@ -44,7 +62,7 @@ class cgf2n(BinaryField, Clear):
     kind = "g"
 
     def bit_decompose(self, bit_length: int | None = None, step: int | None = None) -> list[Any]:
-        count = bit_length or DEGREE
+        count = _length(bit_length)
         return self.split_rows(count).parts(count)[::step]
 
 
@@ -66,17 +84,21 @@ class sgf2n(BinaryField, Secret):
 
     def __lshift__(self, other: Any) -> Any:
         """The product with X^other."""
-        return self * (cgf2n(2) ** other if isinstance(other, int) else cgf2n(1) << t.regint.conv(other))
+        if isinstance(other, int) and other < 0:
+            raise CompilerError("a shift by a negative amount")
+        return self * cgf2n(2) ** other
 
     def right_shift(self, other: int, bit_length: int | None = None) -> Any:
-        count = bit_length or DEGREE
+        other, count = plain(other), _length(bit_length)
+        if not isinstance(other, int) or other < 0:
+            raise CompilerError("an sgf2n is shifted right by a Python integer that is not negative")
         return gadgets.field.bit_range(self, other, count) if other < count else self * 0
 
     __rshift__ = right_shift
 
     def equal(self, other: Any, bit_length: int | None = None, expand: int = 1) -> Any:
         """Whether the low bits are the same, as 0 or 1."""
-        return gadgets.field.is_zero(self + other, bit_length or DEGREE, expand)
+        return gadgets.field.is_zero(self + other, _length(bit_length), expand)
 
     def not_equal(self, other: Any, bit_length: int | None = None) -> Any:
         return 1 + self.equal(other, bit_length)
@@ -85,5 +107,5 @@ class sgf2n(BinaryField, Secret):
     __hash__ = object.__hash__
 
     def bit_decompose(self, bit_length: int | None = None, step: int = 1) -> list[Any]:
-        count = bit_length or DEGREE
+        count = _length(bit_length)
         return gadgets.field.decompose(self, count).parts(count)[::step]

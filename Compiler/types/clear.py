@@ -7,11 +7,13 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from Compiler import instructions as ops
+from Compiler import library
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
 from Compiler.instructions import Op
 from Compiler.trace import current
-from Compiler.types.number import Bit, RunTime, plain
+from Compiler.types.bit import Bit
+from Compiler.types.number import RunTime, plain
 from Compiler.types.register import Register, common_size, party_operand, word_operand
 
 EVERYONE = -1
@@ -76,10 +78,15 @@ class Clear(Register, Bit):
 
     output = print_reg_plain
 
+    def output_if(self, cond: Any) -> None:
+        library.print_str_if(cond, "%s", self)
+
+    def print_reg(self, comment: str = "") -> None:
+        library.print_ln("%s # %s", self, comment)
+
     def print_if(self, string: str | bytes) -> None:
         """Prints `string` if this is not zero."""
-        text = string if isinstance(string, str) else string.decode()
-        current().emit(ops.PRINT, (), ((self != 0).reg, audience(None)), (current().text(text),))
+        library.print_str_if(self, "%s", string if isinstance(string, str) else string.decode())
 
     def binary_output(self, player: Any = None) -> None:
         """Appends 64-bit integers to `Player-Data/Binary-Output-P<party>-0`, at one party or at all."""
@@ -101,7 +108,8 @@ class ClearInteger(Clear):
         return NotImplemented if isinstance(other, t.sgf2n | t.cgf2n | t.sint) else t.cfix(self) / other
 
     def __rtruediv__(self, other: Any) -> Any:
-        return other / t.cfix(self)
+        other = plain(other)
+        return (cint(other) if isinstance(other, int) else other) / t.cfix(self)
 
     def __invert__(self) -> Any:
         return -1 - self
@@ -115,6 +123,10 @@ class ClearInteger(Clear):
     def mod2m(self, other: Any, bit_length: int | None = None, signed: bool | None = None) -> Any:
         return self % 2**other
 
+    def round(self, k: int, m: Any, nearest: bool | None = None, signed: bool = False) -> Any:
+        """This over 2^m, to nearest with ties upwards."""
+        return ((self * 2 >> m) + 1) >> 1
+
     def bit_decompose(self, bit_length: int | None = None, maybe_mixed: bool | None = None) -> list[Any]:
         """The low bits in two's complement, lowest first."""
         return [(self >> i) & 1 for i in range(current().program.bit_length if bit_length is None else bit_length)]
@@ -127,7 +139,7 @@ class cint(ClearInteger):
 
     @classmethod
     def _convert(cls, value: Any) -> Register:
-        return value.v >> value.f if isinstance(value, t.cfix) else super()._convert(value)
+        return value.v.round(value.k, value.f) if isinstance(value, t.cfix) else super()._convert(value)
 
     def to_regint(self, n_bits: int = 64, dest: regint | None = None, sync: bool = True) -> regint:
         if dest is None:
@@ -151,14 +163,20 @@ class regint(ClearInteger):
     _STACK_SIZE = 1 << 16
 
     @classmethod
+    def _literal(cls, number: int) -> int:
+        if not -(1 << 63) <= number < 1 << 64:
+            raise CompilerError(f"{number} does not fit the 64 bits of a regint; use a cint")
+        return number
+
+    @classmethod
     def _convert(cls, value: Any) -> Register:
-        if isinstance(value, int) and not -(1 << 63) <= value < 1 << 64:
-            raise CompilerError(f"{value} does not fit the 64 bits of a regint; use a cint")
         return super()._convert(cint(value) if isinstance(value, t.cfix) else value)
 
     @classmethod
     def inc(cls, size: int, base: Any = 0, step: Any = 1, repeat: int = 1, wrap: int | None = None) -> regint:
         """`size` numbers from `base`, each `repeat` times, that start over after `wrap` steps."""
+        if repeat < 1 or (wrap is not None and wrap < 1):
+            raise CompilerError("repeat and wrap must be at least 1")
         sources = word_operand(base, "the base"), word_operand(step, "the step")
         return cls.emit(ops.SEQUENCE, size, sources, (size, min(repeat, size), min(wrap or size, size)))
 
@@ -169,9 +187,9 @@ class regint(ClearInteger):
 
     def shuffle(self) -> regint:
         """The elements in a public random order."""
-        cells = t.Array.create_from(self)
-        cells.shuffle()
-        return cells.get_vector()
+        with t.Container.scratch(self, [self.size]) as cells:
+            cells.shuffle()
+            return cells.get_vector()
 
     @classmethod
     def _stack(cls) -> tuple[t.Array, t.Array]:

@@ -4,41 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Self
 
 from Compiler import instructions as ops
 from Compiler import library, shuffling
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
-from Compiler.ir import Region
 from Compiler.trace import current
 from Compiler.types.number import Number, RunTime, plain
 from Compiler.types.register import word_operand
-
-
-class Storage:
-    """One allocation, shared by a container and its parts."""
-
-    def __init__(self, value_type: Any, region: Region | None) -> None:
-        self.value_type, self.region = value_type, region
-        self._model: Any = None
-
-    @property
-    def model(self) -> Any:
-        """A value with the cells' type and precision. A fixed-point precision is the class's at the first access."""
-        if self._model is None:
-            self._model = self.value_type.from_raw(self.value_type.register_type.at(-1, 1))
-        return self._model
-
-    @model.setter
-    def model(self, value: Number) -> None:
-        self._model = value
-
-    def load(self, address: Any, count: int = 1) -> Any:
-        return self.model.with_raw(self.value_type.register_type.load(address, count, self.region))
-
-    def store(self, address: Any, value: Any) -> None:
-        self.model.like(value).raw.store(address, self.region)
+from Compiler.types.storage import Storage, reserve_raw_cells
 
 
 def _checked_size(size: Any) -> int:
@@ -67,6 +43,7 @@ class Container(RunTime):
         self.sizes: Any = tuple(None if size is None and address is not None else _checked_size(size) for size in sizes)
         self.value_type: Any = value_type
         trace, kind = current(), value_type.register_type.kind
+        reserve_raw_cells(kind)
         if address is None:
             allocation = trace.allocate(kind, self.total_size())
             self.address, self.storage = allocation.start, Storage(value_type, allocation)
@@ -90,6 +67,16 @@ class Container(RunTime):
         result.storage.model = vector
         result.assign_vector(vector)
         return result
+
+    @staticmethod
+    @contextmanager
+    def scratch(vector: Any, sizes: Sequence[int]) -> Iterator[Any]:
+        """The same for a moment. A function may come back to this memory, so only other scratch work reuses it."""
+        spare = current().traced.setdefault(("scratch", value_type_of(vector), tuple(sizes)), [])
+        cells = spare.pop() if spare else value_type_of(vector).Tensor(sizes)
+        cells.storage.model = vector
+        yield cells.assign_vector(vector)
+        spare.append(cells)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {' x '.join(map(str, self.sizes))} {self.value_type.__name__}>"
@@ -134,10 +121,15 @@ class Container(RunTime):
         return self.view([self.total_size()], self.address)
 
     def delete(self) -> None:
-        """Lets a later container of the same size have this memory."""
-        if self._owns_memory and (region := self.storage.region):
-            current().freed.setdefault((region.kind, region.size), []).append(region)
+        """Lets a later container of the same size have this memory, unless this code may run again or not at all."""
+        trace = current()
+        if self._owns_memory and (region := self.storage.region) and trace.blocks == [trace.main.body]:
+            self.assign_all(0)
+            trace.freed.setdefault((region.kind, region.size), []).append(region)
             self._owns_memory = False
+
+    def alloc(self) -> None:
+        """Has no effect: a container has its memory from the start."""
 
     def offset(self, base: Any, index: Any, length: int | None, stride: int, span: int = 1) -> Any:
         """The address `base + index * stride`, once `span` places from `index` are known to lie within `length`."""
@@ -173,6 +165,7 @@ class Container(RunTime):
 
     def get_vector(self, base: Any = 0, size: int | None = None) -> Any:
         """A copy of `size` cells from `base`; by default all that follow."""
+        base = plain(base)
         if size is None:
             size = self.total_size() - (base if isinstance(base, int) else 0)
         return self.storage.load(self._cell_address(base, size), size)
@@ -185,7 +178,8 @@ class Container(RunTime):
         self.storage.store(self._cell_address(base, vector.size), vector)
         return self
 
-    assign = assign_vector
+    def assign(self, other: Any, base: Any = 0) -> Self:
+        return self.assign_vector(other, base)
 
     def assign_all(self, value: Any, n_threads: int | None = None, conv: bool = True) -> Self:
         if self.total_size():
@@ -245,7 +239,7 @@ class Container(RunTime):
         """A new container with `other` after this one along the first dimension."""
         if self.sizes[1:] != other.sizes[1:]:
             raise CompilerError(f"cannot join the shapes {self.shape} and {other.shape}")
-        joined = self.value_type.concat([self.get_vector(), other.get_vector()])
+        joined = self.value_type.concat(part.get_vector() for part in (self, other) if part.total_size())
         return self.holding(joined, (len(self) + len(other), *self.sizes[1:]))
 
     def input_from(self, player: Any, budget: int | None = None, raw: bool = False, **kwargs: Any) -> Self:
@@ -267,16 +261,17 @@ class Container(RunTime):
             self.assign_vector(vector.with_raw(change(vector.raw)))
 
     def permute(self, permutation: Any, reverse: bool = False, n_threads: int | None = None) -> None:
-        """Moves entry i to place `permutation[i]`, or with `reverse` back."""
+        """Entry i comes from place `permutation[i]`, or with `reverse` goes there."""
         places = t.regint(permutation)
+        shuffling.require_permutation(places, len(self))
         if reverse:
-            self.assign_vector(self.get_slice_vector(places))
-        else:
             self.assign_slice_vector(places, self.get_vector())
+        else:
+            self.assign_vector(self.get_slice_vector(places))
 
     def secure_shuffle(self) -> None:
         """Puts the first dimension in an order that no party knows."""
-        self.secure_permute(shuffling.SecretPermutation(len(self)))
+        self.secure_permute(shuffling.SecretPermutation(len(self), self.value_type.register_type))
 
     def secure_permute(
         self, permutation: Any, reverse: bool = False, n_threads: int | None = None, n_parallel: int | None = None
@@ -316,6 +311,9 @@ class Container(RunTime):
 
     def output(self) -> None:
         library.print_str("%s", self)
+
+    def output_if(self, cond: Any) -> None:
+        library.print_str_if(cond, "%s", self)
 
 
 def _flattened(values: Iterable[Any]) -> Iterator[Any]:

@@ -1,3 +1,5 @@
+"""A single value in memory."""
+
 from __future__ import annotations
 
 import operator
@@ -43,16 +45,12 @@ class MemValue(RunTime):
 
     update = write
 
-    def iadd(self, other: Any) -> MemValue:
-        return self.write(self.read() + other)
+    def delete(self) -> None:
+        self._cells.delete()
 
-    def isub(self, other: Any) -> MemValue:
-        return self.write(self.read() - other)
+    def __len__(self) -> int:
+        return self.size
 
-    def imul(self, other: Any) -> MemValue:
-        return self.write(self.read() * other)
-
-    __iadd__, __isub__, __imul__ = iadd, isub, imul
     __hash__ = object.__hash__
 
     def __getattr__(self, name: str) -> Any:
@@ -64,13 +62,15 @@ class MemValue(RunTime):
         return f"<MemValue of {self.value_type.__name__}>"
 
 
-def _forward(name: str, operation: Callable[..., Any], reflected: bool) -> None:
+def _forward(name: str, operation: Callable[..., Any], is_arithmetic: bool) -> None:
     setattr(MemValue, f"__{name}__", lambda self, *others: operation(self.read(), *map(plain, others)))
-    if reflected:
+    if is_arithmetic:
+        for spelling in (f"i{name}", f"__i{name}__"):
+            setattr(MemValue, spelling, lambda self, other: self.write(operation(self.read(), plain(other))))
         setattr(MemValue, f"__r{name}__", lambda self, other: operation(other, self.read()))
 
 
 for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor"):
-    _forward(_name, getattr(operator, f"__{_name}__"), reflected=True)
-for _name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "invert", "getitem"):
-    _forward(_name, getattr(operator, f"__{_name}__"), reflected=False)
+    _forward(_name, getattr(operator, f"__{_name}__"), is_arithmetic=True)
+for _name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "pos", "abs", "invert", "getitem"):
+    _forward(_name, getattr(operator, f"__{_name}__"), is_arithmetic=False)

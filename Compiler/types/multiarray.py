@@ -10,7 +10,7 @@ from Compiler import library, sorting
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
 from Compiler.types.container import Container, value_type_of
-from Compiler.types.fixed import Fixed
+from Compiler.types.fixed import Fixed, fixed
 from Compiler.types.number import plain
 
 
@@ -31,9 +31,7 @@ def _product(a: Any, b: Any, rows: int, inner: int, columns: int) -> Any:
     if isinstance(a, Fixed) and isinstance(b, Fixed):
         return a.product(b, raw, inner)
     model = a if isinstance(a, Fixed) else b
-    return (
-        (t.sfix if raw.is_secret else t.cfix).with_precision(raw, model.f, model.k) if isinstance(model, Fixed) else raw
-    )
+    return fixed(raw, model.f, model.k) if isinstance(model, Fixed) else raw
 
 
 class SubMultiArray(Container):
@@ -58,6 +56,7 @@ class SubMultiArray(Container):
         """Of the cells that match the indices: None for all of a dimension, a vector for several, or one index."""
         if len(indices) != len(self.sizes):
             raise CompilerError(f"{len(indices)} indices for {len(self.sizes)} dimensions")
+        indices = [index.get_vector() if isinstance(index, Container) else plain(index) for index in indices]
         counts = [size if i is None else getattr(i, "size", 1) for i, size in zip(indices, self.sizes, strict=True)]
         total, address = math.prod(counts), self.address
         for axis, index in enumerate(indices):
@@ -92,6 +91,12 @@ class SubMultiArray(Container):
     def __sub__(self, other: Any) -> Any:
         return self.holding(self.get_vector() - self._operand(other), self.sizes)
 
+    def __rsub__(self, other: Any) -> Any:
+        return self.holding(self._operand(other) - self.get_vector(), self.sizes)
+
+    def __truediv__(self, other: Any) -> Any:
+        return self.holding(self.get_vector() / self._operand(other), self.sizes)
+
     def __neg__(self) -> Any:
         return self.holding(-self.get_vector(), self.sizes)
 
@@ -123,7 +128,7 @@ class SubMultiArray(Container):
     def _factor(self, transposed: bool, rows: Any = None, columns: Any = None) -> tuple[Any, int, int]:
         """The chosen rows and columns of this matrix or of its transpose, as a vector, and its shape."""
         indices = [columns, rows] if transposed else [rows, columns]
-        height, width = (size if i is None else i.size for i, size in zip(indices, self._matrix_shape(), strict=True))
+        height, width = (size if i is None else len(i) for i, size in zip(indices, self._matrix_shape(), strict=True))
         vector = self.get_vector() if rows is None and columns is None else self.get_vector_by_indices(*indices)
         if not transposed:
             return vector, height, width
@@ -131,8 +136,10 @@ class SubMultiArray(Container):
         return vector[t.regint.inc(cells, 0, width, 1, height) + t.regint.inc(cells, 0, 1, height)], width, height
 
     def _multiply(self, other: Any, transposed: tuple[bool, bool], indices: Any = None) -> tuple[Any, list[int]]:
+        if not isinstance(other, Container):
+            raise CompilerError(f"a matrix product needs a Matrix or an Array, not {type(other).__name__}")
         indices = indices or [None] * 4
-        matrix = other.to_column_matrix() if isinstance(other, t.Array) else other
+        matrix: Any = other.to_column_matrix() if isinstance(other, t.Array) else other
         a, rows, inner = self._factor(transposed[0], *indices[:2])
         b, other_inner, columns = matrix._factor(transposed[1], *indices[2:])
         if inner != other_inner:

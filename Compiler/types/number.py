@@ -1,4 +1,4 @@
-"""What every run-time number can do, given its arithmetic, and what a 0 or 1 can do besides."""
+"""What every run-time number can do, given its arithmetic."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NoReturn, Self
 from Compiler import types as t
 from Compiler import util
 from Compiler.exceptions import CompilerError, unavailable
+from Compiler.trace import current
 
 
 def plain(value: Any) -> Any:
@@ -25,6 +26,15 @@ def not_yet(feature: str) -> Any:
         raise unavailable(feature)
 
     return staticmethod(refuse)
+
+
+def exponent_bits(exponent: Any) -> list[Any]:
+    """The bits of a run-time exponent, which must not be negative."""
+    if not isinstance(exponent, t.regint | t.cint | t.sint):
+        raise unavailable(f"a power with a {type(exponent).__name__} as its exponent")
+    count = max(1, current().program.bit_length - 1)
+    exponent = exponent if exponent.is_secret else t.cint.conv(exponent)
+    return exponent.unsigned(count, "the exponent").bit_decompose(count)
 
 
 class RunTime:
@@ -135,10 +145,8 @@ class Number(RunTime):
         return util.tree_reduce(lambda a, b: a * b, factors) if exponent > 1 else self * exponent + (1 - exponent)
 
     def _run_time_power(self, exponent: Any) -> Any:
-        if not isinstance(exponent, t.regint | t.cint | t.sint):
-            raise CompilerError(f"the exponent must be an integer, not {type(exponent).__name__}")
         factors, square = [], self
-        for bit in exponent.bit_decompose():
+        for bit in exponent_bits(exponent):
             factors.append(bit.if_else(square, 1))
             square = square.square()
         return util.tree_reduce(lambda a, b: a * b, factors)
@@ -171,15 +179,18 @@ class Number(RunTime):
     @classmethod
     def dot_product(cls, x: Iterable[Any], y: Iterable[Any], res_params: None = None) -> Any:
         """The sum of the products of two equally long sequences."""
-        if all(isinstance(side, Number | t.Array) for side in (x, y)):
-            left, right = (side[:] for side in (x, y))  # type: ignore[index]
-            products = [left.mul_no_reduce(right).sum()]
-        else:
-            left, right = ([a if isinstance(a, Number) else cls(a) for a in side] for side in (x, y))
-            products = [a.mul_no_reduce(b) for a, b in zip(left, right, strict=False)]
+        left, right = (side[:] if isinstance(side, Number | t.Array) else list(map(plain, side)) for side in (x, y))
         if len(left) != len(right):
             raise CompilerError(f"a dot product of {len(left)} and {len(right)} elements")
+        if isinstance(left, Number) and isinstance(right, Number):
+            return left.mul_no_reduce(right).sum().reduce_after_mul()
+        pairs = ((a, b) if isinstance(a, Number) else (b, a) for a, b in zip(left, right, strict=True))
+        products = [(a if isinstance(a, Number) else cls(a)).mul_no_reduce(b) for a, b in pairs]
         return sum(products[1:], products[0]).reduce_after_mul() if products else cls(0)
+
+    @classmethod
+    def row_matrix_mul(cls, row: Sequence[Any], matrix: Any, res_params: None = None) -> list[Any]:
+        return [cls.dot_product(row, column) for column in zip(*matrix, strict=True)]
 
     def dot(self, other: Iterable[Any]) -> Any:
         return self.dot_product(self, other)
@@ -209,6 +220,7 @@ class Number(RunTime):
         return self.with_raw(rearrange(self.raw))
 
     def get_vector(self, base: Any = 0, size: int | None = None) -> Self:
+        base = plain(base)
         if isinstance(base, int):
             size = self.size - base if size is None else size
             if not 0 <= base <= self.size - size:
@@ -232,7 +244,7 @@ class Number(RunTime):
     @classmethod
     def concat(cls, parts: Iterable[Any]) -> Self:
         """One vector of all the parts' elements."""
-        first, *rest = parts
+        first, *rest = map(plain, parts)
         first = cls.conv(first)
         return first._move(lambda raw: raw.joined([first.like(part).raw for part in rest]))
 
@@ -240,6 +252,8 @@ class Number(RunTime):
     def zip(cls, *parts: Any) -> Self:
         """One vector of each part's first element, then each one's second, and so on."""
         count, length = len(parts), len(parts[0])
+        if any(len(part) != length for part in parts):
+            raise CompilerError(f"cannot zip vectors of {', '.join(str(len(part)) for part in parts)} elements")
         total = count * length
         return cls.concat(parts)[t.regint.inc(total, 0, length, 1, count) + t.regint.inc(total, 0, 1, count)]
 
@@ -272,9 +286,11 @@ class Number(RunTime):
     def load_mem(cls, address: Any, mem_type: None = None, size: int | None = None) -> Self:
         """Reads from a raw address, or from each of a vector of them."""
         address = plain(address)
+        t.storage.reserve_raw_cells(cls.register_type.kind)
         return cls.from_raw(cls.register_type.load(address, 1 if getattr(address, "size", 1) > 1 else size or 1))
 
     def store_in_mem(self, address: Any) -> None:
+        t.storage.reserve_raw_cells(self.raw.kind)
         self.raw.store(plain(address))
 
     @staticmethod
@@ -285,60 +301,3 @@ class Number(RunTime):
 
     def sizeof(self) -> int:
         return self.size
-
-
-class Bit:
-    """Operations on an integer that is 0 or 1. The result is undefined for any other."""
-
-    def if_else(self: Any, a: Any, b: Any) -> Any:
-        """`a` if this is 1, and `b` if it is 0."""
-        a, b = plain(a), plain(b)
-        if isinstance(a, list | tuple):
-            return type(a)(self.if_else(x, y) for x, y in zip(a, b, strict=True))
-        return b + self * (a - b)
-
-    def cond_swap(self: Any, a: Any, b: Any, t: None = None) -> tuple[Any, Any]:
-        """`(a, b)` if this is 0, and `(b, a)` if it is 1."""
-        difference = self * (b - a)
-        return a + difference, b - difference
-
-    def bit_and(self: Any, other: Any) -> Any:
-        return self._as_bit(self * other)
-
-    def bit_or(self: Any, other: Any) -> Any:
-        return self._as_bit(self + other - self * other)
-
-    def bit_xor(self: Any, other: Any) -> Any:
-        return self.half_adder(other)[0]
-
-    def bit_not(self: Any) -> Any:
-        return self._as_bit(1 - self)
-
-    def half_adder(self: Any, other: Any) -> tuple[Any, Any]:
-        """The sum bit and the carry."""
-        carry = self * other
-        return self._as_bit(self + other - carry - carry), self._as_bit(carry)
-
-    @staticmethod
-    def _as_bit(value: Any) -> Any:
-        return t.sintbit.from_raw(value) if isinstance(value, t.sint) else value
-
-    @staticmethod
-    def bit_adder(a: Sequence[Any], b: Sequence[Any], carry_in: Any = 0, get_carry: bool = False) -> list[Any]:
-        """Adds two lists of bits, lowest first, in logarithmic depth."""
-        length = max(len(a), len(b))
-        a, b = ([*bits, *[0] * (length - len(bits))] for bits in (a, b))
-        generated = [x * y for x, y in zip(a, b, strict=True)]
-        passes = [x + y - both - both for x, y, both in zip(a, b, generated, strict=True)]
-        carries, through = [carry_in, *generated], [0, *passes]
-        for level in range(length.bit_length()):
-            for i in range(length + 1):
-                if i >> level & 1:
-                    below = (i >> level << level) - 1
-                    carries[i], through[i] = carries[i] + through[i] * carries[below], through[i] * through[below]
-        total = [util.bit_xor(bit, carry) for bit, carry in zip(passes, carries, strict=False)]
-        return [*total, carries[-1]] if get_carry else total
-
-    @staticmethod
-    def long_one() -> int:
-        return 1

@@ -26,6 +26,16 @@ def _lifted(operation: Callable[[Any, Any], Any], swapped: bool = False) -> Call
     return apply
 
 
+def _divisor(value: Any) -> Any:
+    """A personal zero counts as one: failing would tell the others, whose placeholders may be zero too."""
+    return value + (value == 0) if isinstance(value, personal) else value
+
+
+def _division(operation: Callable[[Any, Any], Any]) -> tuple[Callable[[Any, Any], Any], Callable[[Any, Any], Any]]:
+    forward, reflected = _lifted(operation), _lifted(operation, swapped=True)
+    return lambda self, other: forward(self, _divisor(other)), lambda self, other: reflected(_divisor(self), other)
+
+
 class personal(RunTime):
     """A clear value that only `player` knows. Print it with `print_ln_to`, or share it with `sint` or `sfix`."""
 
@@ -68,13 +78,27 @@ class personal(RunTime):
     def __getitem__(self, index: Any) -> personal:
         return personal(self.player, self.value[index])
 
+    def get_vector(self, base: Any = 0, size: int | None = None) -> personal:
+        return personal(self.player, self.value.get_vector(base, size))
+
+    def __lshift__(self, amount: Any) -> personal:
+        return personal(self.player, self.value << amount)
+
+    def __rshift__(self, amount: Any) -> personal:
+        return personal(self.player, self.value >> amount)
+
     def __neg__(self) -> personal:
         return personal(self.player, -self.value)
 
     __add__ = __radd__ = _lifted(operator.add)
     __mul__ = __rmul__ = _lifted(operator.mul)
     __sub__, __rsub__ = _lifted(operator.sub), _lifted(operator.sub, swapped=True)
-    __and__, __or__, __xor__ = map(_lifted, (operator.and_, operator.or_, operator.xor))
+    __truediv__, __rtruediv__ = _division(operator.truediv)
+    __floordiv__, __rfloordiv__ = _division(operator.floordiv)
+    __mod__, __rmod__ = _division(operator.mod)
+    __and__ = __rand__ = _lifted(operator.and_)
+    __or__ = __ror__ = _lifted(operator.or_)
+    __xor__ = __rxor__ = _lifted(operator.xor)
     __lt__, __le__, __gt__, __ge__ = map(_lifted, (operator.lt, operator.le, operator.gt, operator.ge))
     __eq__, __ne__ = _lifted(operator.eq), _lifted(operator.ne)
     __hash__ = object.__hash__

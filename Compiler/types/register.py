@@ -41,6 +41,8 @@ def word_operand(value: Any, what: str = "an index") -> int:
     """The register of a public integer, as a regint."""
     value = plain(value)
     if isinstance(value, int):
+        if not fits_word(value):
+            raise CompilerError(f"{what} must fit 64 bits, unlike {value}")
         return current().constant("i", value)
     if isinstance(value, t.regint | t.cint | t.cgf2n):
         return t.regint.conv(value).reg
@@ -95,17 +97,23 @@ class Register(Number):
         return TYPES[kind].at(current().constant(kind, *values, shift=shift), len(values))
 
     @classmethod
+    def _literal(cls, number: int) -> int:
+        """`number`, if this type can hold it."""
+        return number
+
+    @classmethod
     def _convert(cls, value: Any) -> Register:
         """`value` in a new register of this kind."""
         if isinstance(value, int):
-            value = cls.constant(value)
+            value = cls.constant(cls._literal(value))
         elif isinstance(value, t.Container):
             return cls._convert(value.get_vector())
         elif isinstance(value, Iterable) and not isinstance(value, Number | str):
             items = [plain(item) for item in value]
             if not items:
                 raise CompilerError("a vector needs at least one element")
-            value = cls.constant(*items) if all(isinstance(item, int) for item in items) else cls.concat(items)
+            is_literal = all(isinstance(item, int) for item in items)
+            value = cls.constant(*map(cls._literal, items)) if is_literal else cls.concat(items)
         if not isinstance(value, Register) or (value.is_secret and value.kind != cls.kind):
             hint = "; reveal it first" if getattr(value, "is_secret", False) and not cls.is_secret else ""
             raise CompilerError(f"cannot make a {cls.__name__} from a {type(value).__name__}{hint}")
@@ -141,7 +149,8 @@ class Register(Number):
         if not isinstance(other, Register):
             other = plain(other)
             if isinstance(other, int):
-                other = (t.cint if self.kind == "i" and not fits_word(other) else self).constant(other)
+                holder = t.cint if self.kind == "i" and not fits_word(other) else self
+                other = holder.constant(holder._literal(other))
             elif not isinstance(other, Register):
                 return None
         kind = _RESULT_KINDS.get(self.kind + other.kind)
@@ -185,10 +194,12 @@ class Register(Number):
     @classmethod
     def bit_compose(cls, bits: Iterable[Any]) -> Any:
         """The unsigned number with these bits, lowest first."""
-        rows: list[Any] = [cls.register_type.conv(bit) for bit in bits]
-        if rows and cls.kind != "i" and all(row.size == 1 for row in rows):
-            return cls.register_type.concat(rows).compose_rows()
-        return sum((row * (1 << i) for i, row in enumerate(rows)), cls.register_type(0))
+        bits = list(bits)
+        result_type = t.sint if any(isinstance(bit, t.sint) for bit in bits) else cls.register_type
+        rows: list[Any] = [result_type.conv(bit) for bit in bits]
+        if rows and result_type is not t.regint and all(row.size == 1 for row in rows):
+            return result_type.concat(rows).compose_rows()
+        return sum((row << i for i, row in enumerate(rows)), result_type(0))
 
     # Elements. In a gadget each element is a row of lanes.
 
@@ -211,7 +222,7 @@ class Register(Number):
         return self.emit(ops.SLICE, size, (self.reg,), (0, size, int(self.size > 1)))
 
     def joined(self, others: Sequence[Register]) -> Self:
-        parts = [self, *others]
+        parts: list[Register] = [self, *others]
         return self.emit(ops.CONCATENATE, sum(part.size for part in parts), [part.reg for part in parts])
 
     def sum_rows(self, rows: int = 1) -> Any:
@@ -242,6 +253,11 @@ class Register(Number):
     def in_range(self, bits: int, what: str, fraction: int = 0) -> Self:
         """This value; emulation stops if it has more than `bits` bits with its sign, or for 0 bits if it is zero."""
         return self.emit(ops.IN_RANGE, self.size, (self.reg,), (bits, fraction, current().text(what)))
+
+    def unsigned(self: Any, bits: int, what: str) -> Any:
+        """This value; emulation stops unless it is from 0 to 2^bits - 1."""
+        middle = 1 << bits - 1
+        return (self - middle).in_range(bits, f"{what}, less 2^{bits - 1},") + middle
 
     # Memory.
 

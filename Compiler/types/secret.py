@@ -2,79 +2,18 @@
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Self
 
-from Compiler import gadgets
+from Compiler import gadgets, shuffling
 from Compiler import instructions as ops
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
 from Compiler.instructions import Op
 from Compiler.trace import current
-from Compiler.types.number import Bit, plain
+from Compiler.types.bit import Bit
+from Compiler.types.inputs import Inputs
+from Compiler.types.number import plain
 from Compiler.types.register import CLEAR_KINDS, TYPES, Register, party_operand
-
-
-def _shape_of(content: Any) -> list[int]:
-    return [len(content), *_shape_of(content[0])] if hasattr(content, "__len__") and len(content) else []
-
-
-def _flatten(content: Any, shape: Sequence[int]) -> Iterator[Any]:
-    if not shape:
-        yield content
-        return
-    if len(content) != shape[0]:
-        raise CompilerError(f"the content has a row of {len(content)} elements among rows of {shape[0]}")
-    for row in content:
-        yield from _flatten(row, shape[1:])
-
-
-class Inputs:
-    """Tensors of inputs, for any secret type."""
-
-    @classmethod
-    def input_tensor_from(cls: Any, player: Any, shape: Sequence[int]) -> Any:
-        tensor = cls.Tensor(shape)
-        tensor.input_from(player)
-        return tensor
-
-    @classmethod
-    def input_tensor_via(
-        cls: Any,
-        player: int,
-        content: Any = None,
-        shape: Sequence[int] | None = None,
-        binary: bool = True,
-        one_hot: bool = False,
-        skip_input: bool = False,
-        n_bytes: int | None = None,
-    ) -> Any:
-        """Writes `content` to the party's input file while compiling, replacing it, and inputs it from there."""
-        if content is not None:
-            if one_hot:
-                classes = int(max(content)) + 1
-                content = [[int(label == i) for i in range(classes)] for label in content]
-            shape = _shape_of(content)
-            values = list(_flatten(content, shape))
-            if not binary:
-                data = (" ".join(map(str, values)) + "\n").encode()
-            elif issubclass(cls, t.sfix):
-                data = struct.pack(f"<{len(values)}{'d' if n_bytes == 8 else 'f'}", *values)
-            else:
-                data = b"".join(int(value).to_bytes(n_bytes or 8, "little", signed=True) for value in values)
-            path = Path("Player-Data", f"Input-{'Binary-' if binary else ''}P{player}-0")
-            path.parent.mkdir(exist_ok=True)
-            with path.open("ab" if path in current().traced else "wb") as file:
-                file.write(data)
-            current().traced[path] = True
-        if shape is None:
-            raise CompilerError("input_tensor_via needs content or a shape")
-        tensor = cls.Tensor(shape)
-        if not skip_input:
-            tensor.input_from(player, binary=binary, n_bytes=n_bytes)
-        return tensor
 
 
 class Secret(Register, Bit, Inputs):
@@ -98,6 +37,8 @@ class Secret(Register, Bit, Inputs):
         cls, player: Any, binary: bool = False, n_bytes: int | None = None, size: int | None = None
     ) -> Self:
         """The party's next `size` inputs, from its text file or its binary one."""
+        if n_bytes is not None and not 1 <= n_bytes <= 8:
+            raise CompilerError(f"a binary integer input has 1 to 8 bytes, not {n_bytes}")
         return cls(t.personal.read(player, cls._clear_type(), size, (n_bytes or 8) if binary else 0))
 
     @classmethod
@@ -155,6 +96,18 @@ class Secret(Register, Bit, Inputs):
         if isinstance(other, Secret):
             return gadgets.field.divide(self, other)
         return self * self._clear_type()(1).field_div(other)
+
+    @classmethod
+    def get_secure_shuffle(cls, n: int) -> shuffling.SecretPermutation:
+        """A permutation of `n` places that no party knows, for `secure_permute`."""
+        return shuffling.SecretPermutation(n, cls.register_type)
+
+    def secure_shuffle(self, unit_size: int = 1) -> Any:
+        """The elements, in runs of `unit_size`, in an order that no party knows."""
+        return self.secure_permute(self.get_secure_shuffle(self.size // unit_size), unit_size)
+
+    def secure_permute(self, shuffle: shuffling.SecretPermutation, unit_size: int = 1, reverse: bool = False) -> Any:
+        return shuffle.apply(self, unit_size, reverse)
 
     def matrix_product(self, other: Secret, rows: int, inner: int, columns: int) -> Any:
         return self.register_type.emit(

@@ -18,6 +18,29 @@ def _length(bit_length: int | None) -> int:
     return bit_length or current().program.bit_length
 
 
+def _signed_length(number: int) -> int:
+    return (number if number >= 0 else ~number).bit_length() + 1
+
+
+def _is_public_integer(value: Any) -> bool:
+    return isinstance(plain(value), int | t.regint | t.cint)
+
+
+def _amount(shift: Any) -> Any:
+    shift = plain(shift)
+    if not isinstance(shift, int | t.regint | t.cint | sint):
+        raise CompilerError(f"a shift's amount must be an integer, not {type(shift).__name__}")
+    if isinstance(shift, int) and shift < 0:
+        raise CompilerError("a shift by a negative amount")
+    return shift
+
+
+def _refuse_bitwise(*operands: Any, **_: Any) -> Any:
+    if isinstance(operands[-1], sintbit | t.MemValue):
+        return NotImplemented
+    raise CompilerError("&, |, ^ and ~ work only on bits, such as comparisons give; use bit_decompose, % or bit_and")
+
+
 def _comparison(name: str, equality: bool = False, swapped: bool = False, negated: bool = False) -> Callable[..., Any]:
     def compare(self: sint, other: Any, bit_length: int | None = None, sync: bool | None = None) -> Any:
         other, bits = plain(other), _length(bit_length)
@@ -25,7 +48,7 @@ def _comparison(name: str, equality: bool = False, swapped: bool = False, negate
         if operands is None:
             return self.as_fixed(name, other)
         if isinstance(other, int):
-            bits = max(bits, (other if other >= 0 else ~other).bit_length() + 1)
+            bits = max(bits, _signed_length(other))
         current().program.note_comparison(bits)
         a, b = operands[:0:-1] if swapped else operands[1:]
         # With a length of its own, a comparison may be of unsigned numbers: only their difference must fit.
@@ -50,6 +73,8 @@ class sint(Secret):
         if isinstance(value, t.sfix):
             return value.v.round(value.k, value.f, value.round_nearest)
         return super()._convert(t.cint(value) if isinstance(value, t.cfix) else value)
+
+    __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __invert__ = _refuse_bitwise
 
     get_dabit = get_edabit = not_yet("mixing with binary circuits")
 
@@ -77,8 +102,7 @@ class sint(Secret):
         return t.sfix(self).__truediv__(other)
 
     def __rtruediv__(self, other: Any) -> Any:
-        other = plain(other)
-        return sint(other) / self if isinstance(other, int | t.cint | t.regint) else other / t.sfix(self)
+        return sint(other) / self if _is_public_integer(other) else other / t.sfix(self)
 
     def int_div(self, other: Any, bit_length: int | None = None) -> Any:
         """The quotient, rounded down."""
@@ -87,8 +111,10 @@ class sint(Secret):
             raise CompilerError("division by zero")
         if isinstance(other, int) and other > 0 and other.bit_count() == 1:
             return self.right_shift(other.bit_length() - 1, _length(bit_length) + 1)
-        divisor = other if isinstance(other, sint) else t.cint.conv(other)
-        return gadgets.division.floor_divide(self, divisor, _length(bit_length) + 1)
+        if not isinstance(other, int | t.regint | t.cint | sint):
+            raise CompilerError(f"an integer division needs an integer, not {type(other).__name__}; / gives an sfix")
+        bits = max(_length(bit_length) + 1, _signed_length(other) if isinstance(other, int) else 0)
+        return gadgets.division.floor_divide(self, other if isinstance(other, sint) else t.cint.conv(other), bits)
 
     def int_mod(self, other: Any, bit_length: int | None = None) -> Any:
         """The remainder, with the sign of `other`."""
@@ -104,7 +130,7 @@ class sint(Secret):
     __floordiv__ = int_div
 
     def __rfloordiv__(self, other: Any) -> Any:
-        return sint(other).int_div(self)
+        return sint(other).int_div(self) if _is_public_integer(other) else NotImplemented
 
     def __mod__(self, modulus: Any) -> Any:
         modulus = plain(modulus)
@@ -113,11 +139,11 @@ class sint(Secret):
         return self.int_mod(modulus)
 
     def __rmod__(self, other: Any) -> Any:
-        return sint(other).int_mod(self)
+        return sint(other).int_mod(self) if _is_public_integer(other) else NotImplemented
 
     def mod2m(self, m: Any, bit_length: int | None = None, signed: bool = True) -> Any:
         """The remainder modulo 2^m, which is never negative."""
-        m, bits = plain(m), _length(bit_length) + (not signed)
+        m, bits = _amount(m), _length(bit_length) + (not signed)
         if not isinstance(m, int):
             return self - (self.right_shift(m, bits) << m)
         return gadgets.truncation.low_bits(self, max(bits, m + 1), m) if m else self * 0
@@ -130,18 +156,14 @@ class sint(Secret):
         return self.pow2() if base == 2 else t.cint(base) ** self
 
     def left_shift(self, other: Any, bit_length: int | None = None) -> Any:
-        other = plain(other)
-        if isinstance(other, int) and other < 0:
-            raise CompilerError("a shift by a negative amount")
+        other = _amount(other)
         return self * (1 << other if isinstance(other, int) else other.pow2(bit_length))
 
     def right_shift(self, other: Any, bit_length: int | None = None, signed: bool = True) -> Any:
         """Rounds down."""
-        other, bits = plain(other), _length(bit_length) + (not signed)
+        other, bits = _amount(other), max(2, _length(bit_length) + (not signed))
         if not isinstance(other, int):
             return gadgets.shifts.shift_right(self, other if isinstance(other, sint) else t.regint.conv(other), bits)
-        if other < 0:
-            raise CompilerError("a shift by a negative amount")
         shift = min(other, bits - 1)
         return gadgets.truncation.round_down(self, bits, shift) if shift else sint(self)
 
@@ -154,14 +176,20 @@ class sint(Secret):
         return self.pow2() * other
 
     def __rrshift__(self, other: Any) -> Any:
-        return sint(other) >> self
+        return sint(other) >> self if _is_public_integer(other) else NotImplemented
 
     def round(self, k: int, m: Any, nearest: bool = False, signed: bool = True) -> Any:
         """A `k`-bit integer over 2^m: to nearest, else at random to a neighbour, or for a run-time `m` down."""
-        m = plain(m)
+        m = _amount(m)
         if not isinstance(m, int):
+            if nearest:
+                return ((self * 2).right_shift(m, k + 1, signed) + 1).right_shift(1, k + 3)
             return self.right_shift(m, k, signed)
         return gadgets.truncation.rescale(self, k + (not signed), m, nearest)
+
+    def trunc_zeros(self, n_zeros: int, bit_length: int | None = None, signed: bool = True) -> Any:
+        """Drops low bits that are known to be zero, for free."""
+        return gadgets.truncation.exact_quotient(self, n_zeros)
 
     def TruncPr(self, k: int, m: int, signed: bool = True) -> Any:
         return self.round(k, m, False, signed)
@@ -177,24 +205,24 @@ class sint(Secret):
         rows = gadgets.bits.decompose(self, max(count, _length(None)) + 1, count)
         return sintbit.from_raw(rows).parts(count)
 
-    get_secure_shuffle = staticmethod(shuffling.SecretPermutation)
-
-    def secure_shuffle(self, unit_size: int = 1) -> Any:
-        """The elements, in runs of `unit_size`, in an order that no party knows."""
-        return self.secure_permute(shuffling.SecretPermutation(self.size // unit_size), unit_size)
-
-    def secure_permute(self, shuffle: shuffling.SecretPermutation, unit_size: int = 1, reverse: bool = False) -> Any:
-        return shuffle.apply(self, unit_size, reverse)
-
     def inverse_permutation(self) -> Any:
         """Of a secret permutation of 0 to n - 1."""
         return shuffling.Placement(self).move(sint(t.regint.inc(self.size)))
 
 
+def _on_bits(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def apply(self: sintbit, other: Any) -> Any:
+        if isinstance(other, int) and other not in (0, 1):
+            raise CompilerError(f"&, | and ^ on a secret bit take 0 or 1, not {other}")
+        return operation(self, other)
+
+    return apply
+
+
 class sintbit(sint):
     """An sint that is 0 or 1, such as a comparison's result. It has `&`, `|`, `^` and `~`."""
 
-    __and__ = __rand__ = sint.bit_and
-    __or__ = __ror__ = sint.bit_or
-    __xor__ = __rxor__ = sint.bit_xor
+    __and__ = __rand__ = _on_bits(sint.bit_and)
+    __or__ = __ror__ = _on_bits(sint.bit_or)
+    __xor__ = __rxor__ = _on_bits(sint.bit_xor)
     __invert__ = sint.bit_not
