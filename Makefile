@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BUILD := build/release
 JOBS := $(shell nproc)
+LLVM := 19
 
 PACKAGES := g++ cmake ninja-build libssl-dev libsodium-dev libgmp-dev
 FOLDERS := Core OT Protocols Processor marbled/native
@@ -56,17 +57,17 @@ sanitize: $(VENV)/ready  ## The native tests under ASan and UBSan
 	build/sanitize/tests/native_tests --gtest_brief=1
 
 lint: test-build $(VENV)/ready-lint
-	@Scripts/install-packages.sh clang-format clang-tidy
+	@Scripts/install-packages.sh clang-format-$(LLVM) clang-tidy-$(LLVM)
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
-	clang-format --dry-run --Werror $(NATIVE) $(NATIVE_TESTS)
-	printf '%s\n' $(filter %.cpp,$(NATIVE) $(NATIVE_TESTS)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+	clang-format-$(LLVM) --dry-run --Werror $(NATIVE) $(NATIVE_TESTS)
+	printf '%s\n' $(filter %.cpp,$(NATIVE) $(NATIVE_TESTS)) | xargs -P $(JOBS) -n 1 clang-tidy-$(LLVM) --quiet -p $(BUILD)
 
 format: $(VENV)/ready-lint
 	$(VENV)/bin/ruff check --quiet --fix --exit-zero .
 	$(VENV)/bin/ruff format .
-	clang-format -i $(NATIVE) $(NATIVE_TESTS)
+	clang-format-$(LLVM) -i $(NATIVE) $(NATIVE_TESTS)
 
 reference: all  ## Rewrite the instruction table in the docs
 	$(VENV)/bin/python -m Compiler.reference > docs/instructions.md

@@ -27,12 +27,14 @@ struct Block {
 };
 
 template <class T>
-requires std::has_unique_object_representations_v<T> Bytes bytes_of(const T& object) {
+  requires std::has_unique_object_representations_v<T>
+Bytes bytes_of(const T& object) {
   return std::as_bytes(std::span(&object, 1));
 }
 
 template <class T>
-requires std::has_unique_object_representations_v<T> MutableBytes writable_bytes_of(T& object) {
+  requires std::has_unique_object_representations_v<T>
+MutableBytes writable_bytes_of(T& object) {
   return std::as_writable_bytes(std::span(&object, 1));
 }
 

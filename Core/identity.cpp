@@ -39,7 +39,8 @@ int verify_pinned_key(X509_STORE_CTX* store, void* /*unused*/) {
 
 Identity::Identity() : context_(own(SSL_CTX_new(TLS_method()), SSL_CTX_free)) {
   const auto key = own(EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519"), EVP_PKEY_free);
-  public_key_ = raw_key(key.get()).value();
+  size_t size = public_key_.size();
+  require_openssl(EVP_PKEY_get_raw_public_key(key.get(), public_key_.data(), &size) == 1, "read a key");
   SSL_CTX* context = context_.get();
   require_openssl(SSL_CTX_set_min_proto_version(context, TLS1_3_VERSION) == 1 &&
                       SSL_CTX_set_ciphersuites(context, "TLS_AES_128_GCM_SHA256") == 1 &&

@@ -25,8 +25,9 @@ template <size_t M, size_t N>
 /// Calls `step` with each of the compile-time constants 0 to Count - 1.
 template <size_t Count, class Step>
 [[gnu::always_inline]] inline void unrolled(Step step) {
-  [&]<size_t... I>(std::index_sequence<I...>) { (step(std::integral_constant<size_t, I>()), ...); }
-  (std::make_index_sequence<Count>());
+  [&]<size_t... I>(std::index_sequence<I...>) {
+    (step(std::integral_constant<size_t, I>()), ...);
+  }(std::make_index_sequence<Count>());
 }
 
 /// a += b or a -= b, in any C++. Returns the carry or borrow.

@@ -78,7 +78,8 @@ class TlsNetwork final : public Network {
         // In the middle of a message the peer would take a notice for data, so it only sees the link close.
         if (transfers_[peer].unsent.empty() && links_[peer]->flush()) begin_message(peer, notice, {});
         links_[peer]->flush();
-      } catch (const std::exception&) {  // this link is already beyond use
+      } catch (const std::exception&) {
+        continue;  // this link is already beyond use
       }
       shutdown(links_[peer]->socket(), SHUT_WR);
     }

@@ -138,7 +138,7 @@ void SoftSpoken<Level>::check_and_transpose() {
   }
 
   // One pass prepares each chunk of tiles, weighs it for the check, and transposes it.
-  const auto sweep = [&](std::vector<Tile>& tiles, const std::vector<Block>& weights, auto prepare) {
+  const auto sweep = [&](std::vector<Tile>& tiles, [[maybe_unused]] const std::vector<Block>& weights, auto prepare) {
     Tile sum{};
     for (size_t first = 0; first < count; first += chunk_tiles) {
       const size_t piece = std::min(chunk_tiles, count - first);

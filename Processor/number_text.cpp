@@ -1,6 +1,7 @@
 #include "Processor/number_text.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "Core/errors.h"
 
@@ -21,6 +22,7 @@ std::string_view take(std::string_view& text, std::string_view letters, size_t m
 bool skip(std::string_view& text, std::string_view letters) { return !take(text, letters, 1).empty(); }
 
 std::optional<Number> parse(std::string_view text) {
+  if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
   Number number{take(text, "+-", 1) == "-" ? "-" : "", 10, 0};
   if (text.starts_with("0x") || text.starts_with("0X")) {
     text.remove_prefix(2);
@@ -47,7 +49,8 @@ bool is_grouped(std::string_view text, std::string_view grouping, std::string_vi
   while (skip(text, grouping))
     if (take(text, decimal_digits).size() != 3) return false;
   if (skip(text, point) && take(text, decimal_digits).empty()) return false;
-  return text.empty() || text.front() == 'e' || text.front() == 'E';
+  if (skip(text, "eE")) take(text, "+-0123456789");
+  return text.empty();
 }
 
 /// Whether a field with commas also reads as one number, like 3,5 or 1,234.5 or 1.234,5.
@@ -66,8 +69,7 @@ std::string NumberText::token() const {
   size_t shown = std::min<size_t>(token_.size(), 100);
   while (shown < token_.size() && (static_cast<unsigned char>(token_[shown]) & 0xc0) == 0x80) ++shown;
   std::string text(token_.substr(0, shown));
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' ' || letter == 0x7f; }, '?');
   return "'" + text + (shown < token_.size() ? "...'" : "'");
 }
 
@@ -87,10 +89,22 @@ bool NumberText::find_field() {
   return !field_.empty();
 }
 
+// A separator may end a line, but not where the line beside it has a value in that place.
+void NumberText::begin_row() {
+  std::string_view text(field_.data(), field_.size() + std::min(rest_.find('\n'), rest_.size()));
+  text = text.substr(0, text.find_last_not_of(blanks) + 1);
+  const auto separates = [](char letter) { return letter == ',' || letter == ';'; };
+  const Row before = std::exchange(row_, {line_, std::ranges::count_if(text, separates), separates(text.back())});
+  if (row_.separators == before.separators && row_.ends_open != before.ends_open)
+    throw BadInput("starts a row of a table in which line " + std::to_string(row_.ends_open ? line_ : before.line) +
+                   " ends in an empty cell: a value is missing there");
+}
+
 std::optional<Number> NumberText::next() {
   if (field_.empty()) {
     if (!find_field()) return std::nullopt;
     token_ = field_;
+    if (row_.line != line_) begin_row();
     if (is_ambiguous(field_))
       throw BadInput(
           "is ambiguous: its comma could separate numbers, mark decimals or group digits; "

@@ -27,10 +27,18 @@ class NumberText {
   size_t line() const { return line_; }
 
  private:
+  struct Row {
+    size_t line = 0;
+    std::ptrdiff_t separators = 0;
+    bool ends_open = false;
+  };
+
   bool find_field();
+  void begin_row();
 
   std::string_view rest_, field_, token_;  // a field is the text between white space or semicolons
   size_t line_ = 1;
+  Row row_;
   bool after_number_ = false;  // on this line, and not yet followed by a comma or semicolon
   bool gap_ = false;           // a comma or semicolon on this line had no number before it
 };

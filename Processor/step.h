@@ -60,7 +60,7 @@ class Step {
   size_t common_length() const { return std::max(source(0).length(), source(1).length()); }
 
   static const Planes& spread(const Planes& value, size_t length, Planes& room) {
-    if (value.length() == length) return value;
+    if (value.length() == length) return value;  // NOLINT(bugprone-return-const-ref-from-parameter): a register
     if (length % value.length() != 0) damaged("operands differ in length");
     room.reset_like(value, length);
     room.tile(0, value, 0, length);

@@ -16,8 +16,7 @@ struct Hello {
 
 std::string printable(const Text& text) {
   std::string result(text.begin(), std::ranges::find(text, '\0'));
-  std::ranges::replace_if(
-      result, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  std::ranges::replace_if(result, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
   return result;
 }
 

@@ -38,8 +38,7 @@ class Session {
   /// Sends `mine` to all, and fills theirs(p) for each peer p.
   template <class Theirs>
   void broadcast(Tag tag, Bytes mine, Theirs theirs) {
-    network_.exchange_each(
-        tag, [&](size_t) { return mine; }, theirs);
+    network_.exchange_each(tag, [&](size_t) { return mine; }, theirs);
     ++rounds_;
     if (parties() <= 2) return;
     unchecked_ = true;

@@ -36,13 +36,19 @@ class Shares {
 template <class Level>
 class Sharing : public Shares {
  public:
-  Sharing(Session& session, const Fields& fields, Checker& checker) requires is_active<Level>
+  Sharing(Session& session, const Fields& fields, Checker& checker)
+    requires is_active<Level>
       : Shares(fields, session.self() == 0, &checker), session_(session) {}
-  Sharing(Session& session, const Fields& fields) requires(!is_active<Level>)
+  Sharing(Session& session, const Fields& fields)
+    requires(!is_active<Level>)
       : Shares(fields, session.self() == 0, nullptr), session_(session) {}
 
   Session& session() const { return session_; }
-  const Word* key(Domain domain) const requires is_active<Level> { return checker()->key(domain); }
+  const Word* key(Domain domain) const
+    requires is_active<Level>
+  {
+    return checker()->key(domain);
+  }
 
   /// Opens shares to all in one round. The values are not to be trusted until `unchecked` has been checked.
   Planes open(Tag tag, Domain domain, const Planes& shares, UncheckedOpenings& unchecked) const;

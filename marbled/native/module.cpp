@@ -37,9 +37,9 @@ class PythonHost final : public Host {
 
 py::str readable(const std::string& bytes) { return py::bytes(bytes).attr("decode")("utf-8", "replace"); }
 
-void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11's signature
+void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
     const py::object raised = py::module_::import("marbled.errors")
                                   .attr("from_status")(static_cast<int>(error.status()), readable(error.what()));

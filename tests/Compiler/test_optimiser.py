@@ -56,7 +56,8 @@ def test_a_comparison_beside_a_division_takes_the_rounds_of_the_longer():
     def rounds(*expressions):
         source = "x, y = sfix.get_input_from(0), sfix.get_input_from(1)\n"
         source += "".join(f"print_ln('%s', ({expression}).reveal())\n" for expression in expressions)
-        assert header(source).rounds == (measured := emulate(source, [1], [4]).report["rounds"])
+        measured = emulate(source, [1], [4]).report["rounds"]
+        assert header(source).rounds == measured
         return measured
 
     assert rounds("x < y") < rounds("x / y") == rounds("x < y", "x / y") == rounds("x / y", "x < y")

@@ -19,8 +19,7 @@ std::array<int, 2> socket_pair() {
 void exchange_zeros(Network& network, Tag tag, size_t sent, size_t received) {
   const Message out(sent);
   Message in(received);
-  network.exchange_each(
-      tag, [&](size_t) { return Bytes(out); }, [&](size_t) { return MutableBytes(in); });
+  network.exchange_each(tag, [&](size_t) { return Bytes(out); }, [&](size_t) { return MutableBytes(in); });
 }
 
 TEST(Network, AllSendLargeMessagesAtOnce) {
@@ -49,8 +48,7 @@ TEST(Network, GoesOnAfterRenewingItsKeys) {
     const Message out(network.self() == 0 ? piece : 0);
     Message in(piece - out.size());
     for (int i = 0; i < 66; ++i)
-      network.exchange_each(
-          Tag::online, [&](size_t) { return Bytes(out); }, [&](size_t) { return MutableBytes(in); });
+      network.exchange_each(Tag::online, [&](size_t) { return Bytes(out); }, [&](size_t) { return MutableBytes(in); });
     EXPECT_EQ(network.swap(Tag::hello, std::vector<Word>{4, 4})[1 - network.self()], 4U);
   });
 }
@@ -91,15 +89,15 @@ TEST(Network, RefusesAnotherKeyOnEitherSide) {
     const std::array<Identity, 3> identities;
     const std::vector keys{identities[0].public_key(), identities[1].public_key()};
     const auto ends = socket_pair();
-    auto other = std::async(std::launch::async, [&] {
-      connect_tls(impostor, {ends[0], ends[0]}, identities[2], keys, false);
-    });
+    auto other =
+        std::async(std::launch::async, [&] { connect_tls(impostor, {ends[0], ends[0]}, identities[2], keys, false); });
     try {
       connect_tls(1 - impostor, {ends[1], ends[1]}, identities[1 - impostor], keys, false);
       ADD_FAILURE() << "the handshake passed";
     } catch (const CheckFailed& error) {
       EXPECT_NE(std::string(error.what()).find("does not hold the expected key"), std::string::npos);
     }
+    other.wait();
   }
 }
 
@@ -107,9 +105,8 @@ TEST(Network, NothingCrossesTheSocketInTheClear) {
   const std::array<Identity, 2> identities;
   const std::vector keys{identities[0].public_key(), identities[1].public_key()};
   const auto ends = socket_pair();
-  auto connecting = std::async(std::launch::async, [&] {
-    return connect_tls(0, {-1, ends[0]}, identities[0], keys, false);
-  });
+  auto connecting =
+      std::async(std::launch::async, [&] { return connect_tls(0, {-1, ends[0]}, identities[0], keys, false); });
   const auto receiver = connect_tls(1, {ends[1], -1}, identities[1], keys, false);
   const auto sender = connecting.get();
   auto sending = std::async(std::launch::async, [&] { exchange_zeros(*sender, Tag::online, 1000, 0); });

@@ -37,7 +37,9 @@ def test_spellings_of_the_same_integers(text):
     assert (result.lines, result.warnings) == (["[12, -5, 1000]"], [])
 
 
-@pytest.mark.parametrize("text", ["1.5 .25 -3.", "1.5,0.25,-3", "1.5, 25e-2; -3"])
+@pytest.mark.parametrize(
+    "text", ["1.5 .25 -3.", "1.5,0.25,-3", "1.5, 25e-2; -3", "1.5E+00,0.25,-3", '"1.5","0.25","-3"']
+)
 def test_spellings_of_the_same_fractions(text):
     assert emulate(FRACTIONS, text).lines == ["[1.5, 0.25, -3]"]
 
@@ -57,6 +59,8 @@ def test_several_commas_that_cannot_group_digits_separate():
         (INTEGERS, "1,000,000", "'1,000,000' is ambiguous"),
         (INTEGERS, "1,,2,3", "'2' follows an empty cell"),
         (INTEGERS, "1;;2;3", "'2' follows an empty cell"),
+        (INTEGERS, "1;2\r\n3;\r\n4;5", "line 2 ends in an empty cell"),
+        (INTEGERS, "1, \n2, 3", "line 1 ends in an empty cell"),
         (INTEGERS, "1 2\n;3", "line 2: '3' follows an empty cell"),
         (INTEGERS, "salary\n1 2 3", "line 1: 'salary' is not a number"),
         (INTEGERS, "1 2 3%", "'3%' is not a number"),

@@ -25,6 +25,7 @@ std::vector<Outcome> run_parties(size_t parties, const std::function<void(Networ
   }
   std::vector<Outcome> outcomes(parties);
   std::vector<std::jthread> threads;
+  threads.reserve(parties);
   for (size_t party = 0; party < parties; ++party) {
     threads.emplace_back([&, party] {
       const auto network = connect_tls(party, sockets[party], identities[party], keys, false);

@@ -95,7 +95,8 @@ class Program:
             start, end = self.index(LENGTH, size), self.index(LENGTH, size)
             self.line(
                 f"{target}.assign_vector({source}.get_vector({start}, {size}) * {ours}, {end})",
-                f"f = {python}; {target}[{end}:({end}) + {size}] = [checked(v * f) for v in {source}[{start}:][:{size}]]",
+                f"f = {python}; at = {end}; "
+                f"{target}[at : at + {size}] = [checked(v * f) for v in {source}[{start} :][:{size}]]",
             )
         else:
             cell = self.cell()
@@ -136,7 +137,8 @@ class Program:
 
 
 PROLOGUE = f"""\
-a, b, m = sint.Array({LENGTH}).input_from(0), sint.Array({LENGTH}).input_from(1), sint.Matrix({ROWS}, {COLUMNS}).input_from(0)
+a, b = sint.Array({LENGTH}).input_from(0), sint.Array({LENGTH}).input_from(1)
+m = sint.Matrix({ROWS}, {COLUMNS}).input_from(0)
 x, y, cell = sint(1), sint(-2), MemValue(sint(3))
 twice = function(lambda value: value + value)
 """
