@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from Compiler import types
 from Compiler.exceptions import CompilerError, unavailable
-from Compiler.gadgets.masks import MAX_PRIME_BITS
+from Compiler.gadgets.masks import MAX_PRIME_BITS, ROOM
 from Compiler.library import runtime, threads
 from Compiler.trace import Trace
 
@@ -84,6 +84,7 @@ class Program:
         """Sets the signed length of the integers that comparisons, shifts and divisions take from here on."""
         if not isinstance(bit_length, int) or not 0 < bit_length < MAX_PRIME_BITS:
             raise CompilerError(f"the bit length must be from 1 to {MAX_PRIME_BITS - 1}, not {bit_length!r}")
+        self.make_room(bit_length)
         self.bit_length = bit_length
 
     def set_security(self, security: int) -> None:
@@ -110,6 +111,16 @@ class Program:
                 "use a smaller bit length or fixed-point precision"
             )
         self.prime_bits = max(self.prime_bits, bits)
+
+    def make_room(self, bits: int) -> None:
+        """Unless the program chose its prime, asks for one in which signed numbers of `bits` do not wrap."""
+        if self.prime is None and bits >= ROOM:
+            self.require_prime_bits(bits + 1)
+
+    def require_bit_length(self, bit_length: int, t: str = "p", reason: str | None = None) -> None:
+        """Asks for a prime above 2^bit_length. For `t` = "2" it is about the binary field, which has one size."""
+        if t == "p":
+            self.require_prime_bits(bit_length + 1)
 
     def note_comparison(self, bits: int) -> None:
         self.compared_bits = max(self.compared_bits, min(bits, MAX_PRIME_BITS))
@@ -168,7 +179,7 @@ class Program:
 
     @property
     def curr_tape(self) -> Program:
-        """Programs ask for it to call `start_new_basicblock`."""
+        """Programs ask for it to call `start_new_basicblock` or `require_bit_length`."""
         return self
 
     def start_new_basicblock(self, *_args: Any, **_kwargs: Any) -> None:

@@ -6,6 +6,7 @@ import functools
 import importlib
 import math
 import operator
+import re
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
@@ -45,6 +46,22 @@ _ABSENT_MODULES = (
     "permutation",
     "sqrt_oram",
 )
+_ABSENT_TYPES = (
+    "cbit",
+    "cbits",
+    "cfloat",
+    "sbit",
+    "sbitfix",
+    "sbitfixvec",
+    "sbitint",
+    "sbitintvec",
+    "sbits",
+    "sbitvec",
+    "sfloat",
+    "sgf2nint",
+    "squant",
+)
+_MISSING_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 
 
 class _BareImports:
@@ -91,8 +108,9 @@ def _explained(error: BaseException, path: Path) -> CompilerError:
     """The error with the user's innermost line, and the lines that led there."""
     if isinstance(error, SyntaxError) and error.filename:
         return CompilerError(f"{Path(error.filename).name}:{error.lineno or 1}: syntax error: {error.msg}")
-    if isinstance(error, NameError) and error.name in (*types.ABSENT, *_ABSENT_MODULES):
-        error = unavailable(error.name).with_traceback(error.__traceback__)
+    missing = isinstance(error, NameError | ImportError | AttributeError) and _MISSING_NAME.search(str(error))
+    if missing and missing[1] in (*_ABSENT_TYPES, *_ABSENT_MODULES):
+        error = unavailable(missing[1]).with_traceback(error.__traceback__)
     message = str(error) if isinstance(error, CompilerError) else f"{type(error).__name__}: {error}"
     if isinstance(error, CompilerError) and error.place:
         return CompilerError(f"{error.place}: {message}")

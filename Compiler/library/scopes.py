@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import dis
+import inspect
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 from Compiler import types as t
@@ -99,12 +100,26 @@ class Scope:
         self._cells = dict(zip(code.co_freevars, body.__closure__ or (), strict=True)) if code and is_own else {}
         self._assigned, self._mentioned = _names(code) if code and is_own else (frozenset(), frozenset())
         # A copy keeps the assignments from reaching other names of the same value.
-        for name in sorted(self._assigned):
+        for name in sorted(self._assigned | self._follow_calls()):
             if _holds_numbers(value := self._get(name)):
                 self._set(name, _copied(value))
         self._before = {**self._globals, **{name: self._get(name) for name in self._cells}}
         visible = () if is_loop else ((name, self._get(name)) for name in sorted(self._mentioned))
         self._lists = [(name, value, value.copy()) for name, value in visible if isinstance(value, list)]
+
+    def _follow_calls(self) -> set[str]:
+        """Adds what the module's functions that the body names mention in turn, and returns what they assign."""
+        assigned: set[str] = set()
+        pending = list(self._mentioned)
+        while pending:
+            callee: Any = self._get(pending.pop())
+            callee = inspect.unwrap(callee) if isinstance(callee, FunctionType) else None
+            if getattr(callee, "__globals__", None) is self._globals:
+                also_assigned, also_mentioned = _names(callee.__code__)
+                assigned |= also_assigned
+                pending += also_mentioned - self._mentioned
+                self._mentioned |= also_mentioned
+        return assigned
 
     def _get(self, name: str) -> Any:
         if name not in self._cells:

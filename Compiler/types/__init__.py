@@ -3,9 +3,6 @@
 They convert into each other, so each module here reaches the others through this package, at call time.
 """
 
-from typing import TYPE_CHECKING, NoReturn
-
-from Compiler.exceptions import unavailable
 from Compiler.types import storage as storage
 from Compiler.types.array import Array
 from Compiler.types.binary_field import cgf2n, sgf2n
@@ -40,25 +37,3 @@ __all__ = [
     "sint",
     "sintbit",
 ]
-
-# MP-SPDZ's other types.
-ABSENT = (
-    "cbit",
-    "cbits",
-    "cfloat",
-    "sbit",
-    "sbitfix",
-    "sbitfixvec",
-    "sbitint",
-    "sbitintvec",
-    "sbits",
-    "sbitvec",
-    "sfloat",
-    "sgf2nint",
-    "squant",
-)
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> NoReturn:
-        raise unavailable(name) if name in ABSENT else AttributeError(f"there is no type {name!r}")

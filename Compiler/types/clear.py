@@ -115,6 +115,8 @@ class ClearInteger(Clear):
         return -1 - self
 
     def __rpow__(self, base: Any) -> Any:
+        if isinstance(base, float):
+            return t.cfix(base) ** self
         return 1 << cint.conv(self) if base == 2 else cint(base) ** self
 
     def pow2(self, bit_length: int | None = None) -> Any:

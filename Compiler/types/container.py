@@ -226,6 +226,8 @@ class Container(RunTime):
             self.assign_part_vector(self._as_vector(values).expand_to_vector(count * self.part_size()), start)
         elif count:
             self.assign_slice_vector(t.regint.inc(count, start, step), values)
+        elif isinstance(values, list | tuple) and values:
+            raise CompilerError(f"{len(values)} elements do not fit an empty slice")
 
     def maybe_get(self, condition: Any, index: Any) -> Any:
         """The entry at `index` if `condition` is 1. For 0 the index may be anything, and an Array gives zero."""

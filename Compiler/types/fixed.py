@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -15,7 +16,7 @@ from Compiler import types as t
 from Compiler.exceptions import CompilerError
 from Compiler.trace import current
 from Compiler.types.clear import cint
-from Compiler.types.number import Number, exponent_bits, not_yet, plain
+from Compiler.types.number import Number, exponent_bits, not_yet, plain, unknown_operand
 from Compiler.types.register import Register
 from Compiler.types.secret_integer import sintbit
 
@@ -37,6 +38,12 @@ def scaled(literal: Any, f: int) -> int:
     return literal << f if isinstance(literal, int) else math.floor(exact(literal) * (1 << f) + Fraction(1, 2))
 
 
+def _check_precision(f: int, k: int) -> None:
+    if not (isinstance(f, int) and isinstance(k, int) and 0 <= f < k):
+        raise CompilerError(f"a precision needs integers with 0 <= f < k, not f = {f} and k = {k}")
+    current().program.require_prime_bits(k + 1)
+
+
 def _common_precision(a: Fixed, b: Fixed) -> tuple[int, int]:
     """The finer step and the wider range. A secret's step wins over a clear number's, which would cost more."""
     f = max(a, b, key=lambda side: (side.is_secret, side.f)).f
@@ -49,7 +56,7 @@ def _comparison(equality: bool = False, swapped: bool = False, negated: bool = F
     def compare(self: Fixed, other: Any, sync: bool = True) -> Any:
         pair = self._aligned(other)
         if pair is None:
-            return NotImplemented
+            return unknown_operand(other)
         a, b = pair[::-1] if swapped else pair
         if not (a.is_secret or b.is_secret):
             result = a.v == b.v if equality else a.v < b.v
@@ -69,6 +76,8 @@ class Fixed(Number):
 
     def __init__(self, _v: Any = None, k: int | None = None, f: int | None = None, size: int | None = None) -> None:
         self.f, self.k = self.f if f is None else f, self.k if k is None else k
+        if k is not None or f is not None:
+            _check_precision(self.f, self.k)
         self.v = self.register_type(self._represent(0 if _v is None else plain(_v)), size=size)
         self.size = self.v.size
 
@@ -79,9 +88,15 @@ class Fixed(Number):
     def set_precision(cls, f: int, k: int | None = None) -> None:
         """`f` bits after the point, and `k` in all with the sign; by default twice `f`."""
         k = 2 * f if k is None else k
-        if not 0 <= f < k < 256:
-            raise CompilerError(f"a precision needs 0 <= f < k < 256, not f = {f} and k = {k}")
+        _check_precision(f, k)
         cls.f, cls.k = f, k
+
+    @classmethod
+    def get_prec_type(cls, f: int, k: int | None = None) -> Any:
+        """A type like this one with a precision of its own."""
+        subtype: Any = type(cls.__name__, (cls,), {})
+        subtype.set_precision(f, k)
+        return subtype
 
     @classmethod
     def set_precision_from_args(cls, program: Any, adapt_ring: bool = False) -> None:
@@ -174,9 +189,11 @@ class Fixed(Number):
 
     def _aligned(self, other: Any) -> tuple[Fixed, Fixed] | None:
         """Both operands with as many bits after the point."""
+        if type(other) in (int, float):
+            return self, self._literal(other)
         if not isinstance(other, Fixed):
             other = plain(other)
-            if type(other) in (int, float) or isinstance(other, Real):
+            if isinstance(other, Real):
                 return self, self._literal(other)
             if isinstance(other, Register):
                 return self, (t.sfix if other.is_secret else t.cfix)(other, self.k, self.f)
@@ -197,10 +214,10 @@ class Fixed(Number):
         return fixed(operation(a.v, b.v), a.f, max(a.k, b.k))
 
     def __add__(self, other: Any) -> Any:
-        return self._linear(other, lambda a, b: a + b)
+        return self._linear(other, operator.add)
 
     def __sub__(self, other: Any) -> Any:
-        return self._linear(other, lambda a, b: a - b)
+        return self._linear(other, operator.sub)
 
     def __rsub__(self, other: Any) -> Any:
         return self._linear(other, lambda a, b: b - a)

@@ -94,7 +94,7 @@ class sfix(Fixed, Inputs):
     def _shown(self) -> Any:
         return self.v.in_range(self.k, "the revealed number", self.f)
 
-    def reveal(self) -> cfix:
+    def reveal(self, check: bool = True) -> cfix:
         return cfix.with_precision(self._shown().reveal(), self.f, self.k)
 
     def reveal_to(self, player: Any) -> t.personal:
@@ -109,5 +109,5 @@ class sfix(Fixed, Inputs):
 
 def reset_precision() -> None:
     for fixed_type in (sfix, cfix):
-        fixed_type.set_precision(DEFAULT_F, DEFAULT_K)
+        fixed_type.f, fixed_type.k = DEFAULT_F, DEFAULT_K
         fixed_type.round_nearest = False

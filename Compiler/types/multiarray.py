@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from Compiler import library, sorting
@@ -34,6 +36,15 @@ def _product(a: Any, b: Any, rows: int, inner: int, columns: int) -> Any:
     return fixed(raw, model.f, model.k) if isinstance(model, Fixed) else raw
 
 
+def _cellwise(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def apply(self: SubMultiArray, other: Any) -> Any:
+        if other is None:
+            return NotImplemented
+        return self.holding(operation(self.get_vector(), self._operand(other)), self.sizes)
+
+    return apply
+
+
 class SubMultiArray(Container):
     """`a[i]` is a container of one dimension less that shares the memory. `a[:]` copies all cells into a vector."""
 
@@ -41,16 +52,34 @@ class SubMultiArray(Container):
         if isinstance(index, slice):
             return self._get_slice(index)
         if isinstance(index, tuple):
+            if any(isinstance(part, slice) for part in index):
+                return self.get_vector_by_indices(*self._spelled_out(index))
             return self[index[0]][index[1:] if len(index) > 2 else index[1]]
         return self.view(self.sizes[1:], self._row_address(index))
 
     def __setitem__(self, index: Any, other: Any) -> None:
         if isinstance(index, slice):
             self._set_slice(index, other)
+        elif isinstance(index, tuple) and any(isinstance(part, slice) for part in index):
+            self.assign_vector_by_indices(other, *self._spelled_out(index))
         elif isinstance(index, tuple):
             self[index[0]][index[1:] if len(index) > 2 else index[1]] = other
         else:
             self[index][:] = other
+
+    def _spelled_out(self, indices: Sequence[Any]) -> list[Any]:
+        """One index for each dimension, with slices as vectors."""
+        indices = [*indices, *[None] * (len(self.sizes) - len(indices))]
+        sizes = itertools.chain(self.sizes, itertools.repeat(1))
+        return [t.regint(range(n)[i]) if isinstance(i, slice) else i for i, n in zip(indices, sizes, strict=False)]
+
+    def assign(self, other: Any, base: Any = 0) -> Any:
+        """Refuses rows of another length, which would slide into each other."""
+        rows = other if isinstance(other, SubMultiArray | list | tuple) else ()
+        for row in itertools.islice(rows, 1 if isinstance(rows, Container) else None):
+            if isinstance(row, Container | list | tuple) and len(row) != self.sizes[1]:
+                raise CompilerError(f"a row of {len(row)} does not fit the shape {self.shape}")
+        return self.assign_vector(other, base)
 
     def _addresses(self, indices: Sequence[Any]) -> Any:
         """Of the cells that match the indices: None for all of a dimension, a vector for several, or one index."""
@@ -83,19 +112,12 @@ class SubMultiArray(Container):
             raise CompilerError(f"the shapes {self.shape} and {other.shape} do not match")
         return other.get_vector()
 
-    def __add__(self, other: Any) -> Any:
-        return self.holding(self.get_vector() + self._operand(other), self.sizes)
-
-    __radd__ = __add__
-
-    def __sub__(self, other: Any) -> Any:
-        return self.holding(self.get_vector() - self._operand(other), self.sizes)
-
-    def __rsub__(self, other: Any) -> Any:
-        return self.holding(self._operand(other) - self.get_vector(), self.sizes)
-
-    def __truediv__(self, other: Any) -> Any:
-        return self.holding(self.get_vector() / self._operand(other), self.sizes)
+    __add__ = __radd__ = _cellwise(operator.add)
+    __sub__, __rsub__ = _cellwise(operator.sub), _cellwise(lambda a, b: b - a)
+    __truediv__ = _cellwise(operator.truediv)
+    __lt__, __le__, __gt__, __ge__ = map(_cellwise, (operator.lt, operator.le, operator.gt, operator.ge))
+    __eq__, __ne__ = _cellwise(operator.eq), _cellwise(operator.ne)
+    __hash__ = object.__hash__
 
     def __neg__(self) -> Any:
         return self.holding(-self.get_vector(), self.sizes)

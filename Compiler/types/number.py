@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral
 from typing import Any, ClassVar, NoReturn, Self
 
+from Compiler import library, util
 from Compiler import types as t
-from Compiler import util
 from Compiler.exceptions import CompilerError, unavailable
 from Compiler.trace import current
 
@@ -18,7 +18,14 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, t.MemValue):
         return value.read()
-    return int(value) if isinstance(value, Integral) else value
+    return int(value) if isinstance(value, Integral) or type(value).__name__ in ("bool", "bool_") else value
+
+
+def unknown_operand(other: Any) -> Any:
+    """Leaves the operation to `other`, unless that is a Python sequence, for which `==` would just be False."""
+    if isinstance(other, Iterable) and not isinstance(other, RunTime | str):
+        raise CompilerError(f"a {type(other).__name__} is no operand; make it a vector with cint() or cfix()")
+    return NotImplemented
 
 
 def not_yet(feature: str) -> Any:
@@ -32,9 +39,11 @@ def exponent_bits(exponent: Any) -> list[Any]:
     """The bits of a run-time exponent, which must not be negative."""
     if not isinstance(exponent, t.regint | t.cint | t.sint):
         raise unavailable(f"a power with a {type(exponent).__name__} as its exponent")
-    count = max(1, current().program.bit_length - 1)
-    exponent = exponent if exponent.is_secret else t.cint.conv(exponent)
-    return exponent.unsigned(count, "the exponent").bit_decompose(count)
+    if isinstance(exponent, t.sint):
+        count = max(1, current().program.bit_length - 1)
+        return exponent.unsigned(count, "the exponent").bit_decompose(count)
+    library.runtime_error_if(exponent >> 63 != 0, "the exponent %s is not from 0 to 2^63 - 1", exponent)
+    return exponent.bit_decompose(63)
 
 
 class RunTime:
@@ -201,6 +210,11 @@ class Number(RunTime):
         if isinstance(other, t.sfix | t.cfix | float) and isinstance(self, t.Register):
             raise CompilerError(f"a {type(self).__name__} cannot be updated with a fraction; start with an sfix")
         self.raw.overwrite(self.like(other).raw)
+
+    def load_int(self, val: Any) -> None:
+        self.update(val)
+
+    load_other = load_int
 
     def iadd(self, other: Any) -> None:
         self.update(self + other)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -12,7 +13,7 @@ from Compiler.exceptions import CompilerError
 from Compiler.instructions import Op
 from Compiler.ir import UPDATE, Region
 from Compiler.trace import current
-from Compiler.types.number import Number, plain
+from Compiler.types.number import Number, plain, unknown_operand
 
 # The kind of an operation's result, by the kinds of its operands. Secret integers and binary values do not mix.
 _RESULT_KINDS = {
@@ -22,6 +23,7 @@ _RESULT_KINDS = {
     for pair in (ordered, ordered[::-1])
 }
 CLEAR_KINDS = {"i": "i", "c": "c", "s": "c", "g": "g", "G": "g"}
+_INTEGER_BOUNDS: dict[str, Any] = {"__lt__": math.ceil, "__ge__": math.ceil, "__gt__": math.floor, "__le__": math.floor}
 TYPES: dict[str, type[Register]] = {}
 
 
@@ -86,9 +88,10 @@ class Register(Number):
     ) -> Self:
         """The result of a new instruction."""
         trace = current()
-        reg = trace.register(cls.kind, size)
-        trace.emit(op, (reg,), sources, immediates, target)
-        return cls.at(reg, size)
+        value = object.__new__(cls)
+        value.reg, value.size = trace.register(cls.kind, size), size
+        trace.emit(op, (value.reg,), sources, immediates, target)
+        return value
 
     @classmethod
     def constant(cls, *values: int, shift: int = 0) -> Any:
@@ -99,6 +102,8 @@ class Register(Number):
     @classmethod
     def _literal(cls, number: int) -> int:
         """`number`, if this type can hold it."""
+        if not fits_word(number):
+            current().program.make_room(number.bit_length() + 1)
         return number
 
     @classmethod
@@ -160,7 +165,7 @@ class Register(Number):
         return (
             TYPES[kind],
             self if self.is_secret else self.in_kind(clear),
-            other if other.is_secret else other.in_kind(clear),
+            other if other.is_secret or other.kind == clear else other.in_kind(clear),
         )
 
     def _arithmetic(self, op: Op, name: str, other: Any, swapped: bool = False) -> Any:
@@ -174,9 +179,14 @@ class Register(Number):
         return result_type.emit(op, size, (b.reg, a.reg) if swapped else (a.reg, b.reg))
 
     def as_fixed(self, method: str, other: Any) -> Any:
-        """With a Python float, an integer acts as a fixed-point number."""
+        """With a Python float, an integer acts as a fixed-point number. Comparing needs none, nor its range."""
         if not isinstance(other, Real) or CLEAR_KINDS[self.kind] == "g":
-            return NotImplemented
+            return unknown_operand(other)
+        if method in _INTEGER_BOUNDS:
+            return getattr(self, method)(_INTEGER_BOUNDS[method](other))
+        if method in ("__eq__", "__ne__"):
+            whole = math.floor(other)
+            return getattr(self, method)(whole) if other == whole else getattr(self * 0, method)(1)
         return getattr((t.sfix if self.is_secret else t.cfix)(self), method)(other)
 
     def __add__(self, other: Any) -> Any:

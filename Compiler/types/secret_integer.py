@@ -15,6 +15,9 @@ from Compiler.types.secret import Secret
 
 
 def _length(bit_length: int | None) -> int:
+    bit_length = bit_length if bit_length is None else plain(bit_length)
+    if bit_length is not None and not (isinstance(bit_length, int) and bit_length > 0):
+        raise CompilerError(f"a bit length is a positive Python integer, not {bit_length!r}")
     return bit_length or current().program.bit_length
 
 
@@ -153,6 +156,8 @@ class sint(Secret):
         return gadgets.shifts.power_of_two(self, _length(bit_length))
 
     def __rpow__(self, base: Any) -> Any:
+        if isinstance(base, float):
+            return t.sfix(base) ** self
         return self.pow2() if base == 2 else t.cint(base) ** self
 
     def left_shift(self, other: Any, bit_length: int | None = None) -> Any:
@@ -199,7 +204,7 @@ class sint(Secret):
 
     def bit_decompose(self, bit_length: int | None = None, maybe_mixed: bool = False) -> list[Any]:
         """The low bits in two's complement, lowest first."""
-        if bit_length == 0:
+        if isinstance(bit_length, int) and bit_length == 0:
             return []
         count = _length(bit_length)
         rows = gadgets.bits.decompose(self, max(count, _length(None)) + 1, count)

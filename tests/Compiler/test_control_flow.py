@@ -166,3 +166,15 @@ def test_foreach_enumerate(evaluate):
         total
     """)
     assert got == 2114
+
+
+def test_a_name_that_a_helper_assigns(evaluate):
+    got = evaluate("""
+        x = alias = sint(0)
+        def bump():
+            global x
+            x = x + 1
+        for_range(3)(lambda i: bump())
+        x, alias
+    """)
+    assert got == [3, 0]

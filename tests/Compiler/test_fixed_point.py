@@ -175,3 +175,8 @@ def test_random_numbers_fill_their_bounds(evaluate, public):
 )
 def test_emulation_stops_out_of_range(stops, expression, message):
     stops(expression, message)
+
+
+def test_a_type_with_its_own_precision(evaluate):
+    got = evaluate("fine = sfix.get_prec_type(20, 40)\nfine.Array(1).assign([2**-20])[0] * 4, sfix.f, 1.5 ** regint(2)")
+    assert got == [2**-18, 16, 2.25]

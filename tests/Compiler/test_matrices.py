@@ -112,3 +112,13 @@ def test_parts_of_a_tensor(evaluate):
     read.append(cells.sum())
     cells[2], cells[1, 1] = 1, 2
     assert got == [read, cells.tolist(), 2, 12, 4, 3]
+
+
+@pytest.mark.parametrize("index", [":, 1", "1, ::2", "1:, :2", "::-1, 0, 1"])
+def test_slices_in_several_dimensions(evaluate, index):
+    cells = numbers("sint", 2, 3, 2)
+    got = evaluate(f"c = {tensor('sint', cells)}\nbefore = c[{index}]\nc[{index}] = 99\nbefore, c, c == 99")
+    chosen = eval(f"np.s_[{index}]")
+    before = cells[chosen].flatten().tolist()
+    cells[chosen] = 99
+    assert got == [before, cells.tolist(), (cells == 99).tolist()]

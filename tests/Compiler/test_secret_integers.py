@@ -213,3 +213,25 @@ def test_random_integers_are_uniform(evaluate):
 )
 def test_emulation_stops_out_of_range(stops, expression, message):
     stops(expression, message)
+
+
+def test_the_prime_grows_with_literals_and_lengths(evaluate):
+    assert evaluate(f"sint({2**200}) + 1, cint({-(2**127)})") == [2**200 + 1, -(2**127)]
+    assert evaluate("program.set_bit_length(150)\nsint(2**70).square()") == 2**140
+    assert evaluate("sfix.set_precision(80, 160)\n(sfix(sint(2**70)) + 1).v") == 2**150 + 2**80
+
+
+@pytest.mark.parametrize("kind", ["sint", "regint"])
+@pytest.mark.parametrize("bound", [1e6, 999999.5, -0.5])
+def test_comparisons_with_floats_are_exact(evaluate, kind, bound):
+    values = [-1, 0, 999999, 10**6, 2**63 - 1]
+    got = evaluate(", ".join(f"{kind}({values}) {sign} {bound}" for sign in COMPARISONS))
+    assert got == [[eval(f"{x} {sign} {bound}") for x in values] for sign in COMPARISONS]
+
+
+def test_numpys_scalars_and_arrays(evaluate):
+    got = evaluate("""
+        import numpy as np
+        sint(np.array([True, False])), np.int32(2) * sint(3), sfix(np.array([1.5, 2], np.float32)) * np.float64(0.5)
+    """)
+    assert got == [[1, 0], 6, [0.75, 1]]

@@ -65,6 +65,14 @@ def test_settings(evaluate):
     assert evaluate(source, args=["edabit", "split4"]) == [1, 50, 1, 4, 3]
 
 
+def test_a_program_asks_for_a_larger_prime(evaluate):
+    assert evaluate("program.curr_tape.require_bit_length(190)\nsint(2**60) ** 3") == 2**180
+
+
+def test_load_int_changes_a_value_in_place(evaluate):
+    assert evaluate("x, n = sfix(), sint()\nx.load_int(3), n.load_other(cint(4))\nx, n") == [3, 4]
+
+
 def test_a_programs_own_module_is_imported_afresh(evaluate):
     Path("constants.py").write_text("from Compiler.library import *\nseven = sint(7)\n")
     assert [evaluate(f"x = sint({n}) + 1\nfrom constants import seven\nseven + x") for n in (1, 2)] == [9, 10]
