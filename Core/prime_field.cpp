@@ -208,7 +208,7 @@ class PrimeField final : public Field {
     Wide total{};
     for (size_t end = choice_bits(); end > 0; end -= 32) {
       Limbs<N + 1> sum{};
-#pragma GCC unroll 32
+#pragma GCC unroll 8
       for (size_t step = 1; step <= 32; ++step) {
         add_to(sum, Limbs<N + 1>(sum));
         add_term(sum, end - step, step == 1);

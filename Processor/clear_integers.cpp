@@ -162,7 +162,7 @@ void check_range(const Step& step, const std::string& what) {
     const mpz_class number = integers.read(in.at(0, i));
     if (bits == 0 && number == 0) throw Fault(what, i);
     if (bits != 0 && !fits_signed(number, bits))
-      throw Fault(what + " is " + (fraction == 0 ? number.get_str() : format_fixed(number, fraction, 9)) +
+      throw Fault(what + " is " + (fraction == 0 ? number.get_str() : format_fixed(number, fraction, 12)) +
                       ", outside " + describe_range(bits, fraction),
                   i);
   }
