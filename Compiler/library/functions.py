@@ -64,7 +64,10 @@ def _result(value: Any) -> Any:
 
 class _Traced:
     def __init__(self, body: Body, arguments: list[Any]) -> None:
-        self.scope = Scope(body, is_loop=True)
+        # A copy made inside a branch or loop might never run; the scope of that block has made one already.
+        at_top = current().function is current().main and len(current().blocks) == 1
+        self.scope = Scope(body, is_loop=True, copies=at_top)
+        self.outer_values: list[tuple[str, list[Any]]] = []
         self.function = Function(getattr(body, "__name__", "function"))
         self.arguments = arguments  # keeps alive what the key knows by its identity
         self.returned: Any = None
@@ -82,11 +85,21 @@ class _Traced:
                 raise
             require_closed_branches()
             self.returned = _result(returned)
-            self.scope.close()
+            carried = self.scope.close()
             _take_apart(self.returned, self.function.results)
         self.is_complete = True
         if self.is_recursive and self.function.results:
             raise CompilerError(_RECURSIVE_RESULT)
+        if self.is_recursive and carried:
+            raise CompilerError(f"a recursive run-time function cannot assign '{carried[0]}'; use its update()")
+        self.outer_values = self.scope.outer_values()
+
+    def call(self, sources: list[int]) -> Any:
+        self.is_recursive |= not self.is_complete
+        results: list[int] = []
+        returned = _rebuild(self.returned, results)
+        current().emit(CALL, results, sources, (), self.function)
+        return returned
 
 
 def traced_for(body: Body, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[_Traced, list[int]]:
@@ -95,7 +108,7 @@ def traced_for(body: Body, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple
     arguments = _run_time([*args, *kwargs.values()])
     sources: list[int] = []
     key = (body, _take_apart(arguments, sources), *kwargs)
-    if key not in known or (known[key].is_complete and known[key].scope.is_stale()):
+    if key not in known or not known[key].scope.still_has(known[key].outer_values):
         known[key] = _Traced(body, arguments)
         known[key].trace(body, list(kwargs))
     return known[key], sources
@@ -107,11 +120,7 @@ def function(function: Body) -> Body:
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
         traced, sources = traced_for(function, args, kwargs)
-        traced.is_recursive |= not traced.is_complete
-        results: list[int] = []
-        returned = _rebuild(traced.returned, results)
-        current().emit(CALL, results, sources, (), traced.function)
-        return returned
+        return traced.call(sources)
 
     return call
 

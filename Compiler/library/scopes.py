@@ -63,6 +63,14 @@ def _holds_numbers(value: Any) -> bool:
     return any(map(_holds_numbers, value)) if type(value) in (list, tuple) else isinstance(value, t.Number)
 
 
+def _leaves(value: Any) -> list[Any]:
+    if type(value) not in (list, tuple):
+        return [value]
+    if {list, tuple}.isdisjoint(map(type, value)):
+        return list(value)
+    return [leaf for item in value for leaf in _leaves(item)]
+
+
 def _copied(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(_copied, value))
@@ -91,7 +99,8 @@ def _updates(name: str, old: Any, new: Any) -> Iterator[tuple[Any, Any]]:
 class Scope:
     """Carries the `global` and `nonlocal` names that a body assigns, as if it had updated them."""
 
-    def __init__(self, body: Callable[..., Any], is_loop: bool) -> None:
+    def __init__(self, body: Callable[..., Any], is_loop: bool, copies: bool = True) -> None:
+        body = inspect.unwrap(body)
         self.is_loop = is_loop
         self.depth = len(current().blocks)
         code = getattr(body, "__code__", None)
@@ -101,7 +110,7 @@ class Scope:
         self._assigned, self._mentioned = _names(code) if code and is_own else (frozenset(), frozenset())
         # A copy keeps the assignments from reaching other names of the same value.
         for name in sorted(self._assigned | self._follow_calls()):
-            if _holds_numbers(value := self._get(name)):
+            if copies and _holds_numbers(value := self._get(name)):
                 self._set(name, _copied(value))
         self._before = {**self._globals, **{name: self._get(name) for name in self._cells}}
         visible = () if is_loop else ((name, self._get(name)) for name in sorted(self._mentioned))
@@ -115,11 +124,23 @@ class Scope:
             callee: Any = self._get(pending.pop())
             callee = inspect.unwrap(callee) if isinstance(callee, FunctionType) else None
             if getattr(callee, "__globals__", None) is self._globals:
-                also_assigned, also_mentioned = _names(callee.__code__)
+                cells = zip(callee.__code__.co_freevars, callee.__closure__ or (), strict=True)
+                ours = {name: self._name_of(cell, f"{callee.__qualname__}.{name}") for name, cell in cells}
+                also_assigned, also_mentioned = ({ours.get(n, n) for n in names} for names in _names(callee.__code__))
                 assigned |= also_assigned
                 pending += also_mentioned - self._mentioned
                 self._mentioned |= also_mentioned
         return assigned
+
+    def _name_of(self, cell: Any, new_name: str) -> str:
+        """Another function's closure may hold other variables under the same names."""
+        for name, known in self._cells.items():
+            if known is cell:
+                return name
+        while new_name in self._cells:
+            new_name += "'"
+        self._cells[new_name] = cell
+        return new_name
 
     def _get(self, name: str) -> Any:
         if name not in self._cells:
@@ -148,15 +169,22 @@ class Scope:
             old.update(new)
         return names
 
-    def is_stale(self) -> bool:
-        """Whether a name that the body mentions now stands for another run-time value than when it was traced."""
-        before = ((name, self._before.get(name)) for name in self._mentioned)
-        return any(
-            self._get(name) is not old for name, old in before if isinstance(old, RunTime) or _holds_numbers(old)
-        )
+    def outer_values(self) -> list[tuple[str, list[Any]]]:
+        """The run-time values that the body's outer names stand for."""
+        values = ((name, self._get(name)) for name in self._mentioned)
+        return [(name, _leaves(value)) for name, value in values if isinstance(value, RunTime) or _holds_numbers(value)]
 
-    def close(self) -> None:
-        for name in self.write_back():
+    def still_has(self, outer_values: list[tuple[str, list[Any]]]) -> bool:
+        for name, before in outer_values:
+            now = _leaves(self._get(name))
+            if len(now) != len(before) or any(map(operator.is_not, now, before)):
+                return False
+        return True
+
+    def close(self) -> list[str]:
+        """Returns the names that it carried."""
+        carried = self.write_back()
+        for name in carried:
             self._set(name, self._before[name])
         for name, now, before in self._lists:
             if len(now) != len(before) or any(map(operator.is_not, now, before)):
@@ -164,6 +192,7 @@ class Scope:
                     f"the Python list '{name}' changes in a run-time branch, which would happen whether or not "
                     "the branch is taken; use an Array"
                 )
+        return carried
 
 
 @contextmanager

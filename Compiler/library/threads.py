@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
 
 from Compiler import types as t
 from Compiler import util
-from Compiler.library.functions import function, traced_for
+from Compiler.library.functions import traced_for
 from Compiler.library.loops import WIDEST_WINDOW, Body, over_range
 from Compiler.library.scopes import Decorator, decorator
 from Compiler.trace import current
@@ -34,16 +35,16 @@ def get_arg() -> Any:
 
 class Tape:
     def __init__(self, body: Body, args: Sequence[Any]) -> None:
+        @wraps(body)
         def run(number: Any, argument: Any) -> None:
             with _as_thread(lambda: (number, argument)):
                 body(*args)
 
         # Python's variables may have moved on by the time it runs.
-        traced_for(run, [0, 0], {})
-        self._function = function(run)
+        self._traced, _ = traced_for(run, [0, 0], {})
 
     def run(self, number: int, argument: Any) -> None:
-        self._function(number, t.regint(argument))
+        self._traced.call([t.regint(number).reg, t.regint(argument).reg])
 
 
 class MPCThread:

@@ -20,6 +20,7 @@ from Compiler.passes.addresses import Forms
 from Compiler.trace import Trace
 
 WINDOW_ELEMENTS = 1 << 21  # what the running iterations may hold together
+SERIAL_WINDOW = 64  # more iterations that queue for a token would only cost time in every round
 _MOST_FOOTPRINTS = 64
 _STREAMS = {ops.READ: "input", ops.SHARE: "input", ops.PRINT: "output", ops.PRECISION: "output", ops.WRITE: "output"}
 
@@ -48,7 +49,9 @@ def plan(block: Block, trace: Trace, forms: Forms, mutable: Set[int], pinned: Se
 
 
 def _can_overlap(body: Block) -> bool:
-    """An iteration that can end the loop or the run must finish before the next starts."""
+    """An iteration that can end the loop or the run, or start this loop anew, must finish before the next starts."""
+    if any(step.target is body for step in walk_with_callees(body.code)):
+        return False
     inside = {step.op for step in walk_with_callees(body.code)}
     interacts = any(op.effect is Effect.ROUND for op in inside)
     return interacts and inside.isdisjoint((ops.FAIL, ops.TIMER)) and not breaks_out(body)
@@ -158,6 +161,8 @@ class _Loop:
             before[start].append(Instruction(ops.ENTER, (), (), (token,)))
             after[end].append(Instruction(ops.LEAVE, (), (), (token,)))
         self.body.serial = any(_waits_within(code[start : end + 1]) for start, end in sections)
+        if self.body.serial:
+            self.body.window = min(self.body.window, SERIAL_WINDOW)
         self.body.tokens = len(sections)
         self.body.code = [step for place, middle in enumerate(code) for step in (*before[place], middle, *after[place])]
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from Compiler import instructions as ops
-from Compiler.ir import FOR, UPDATE, Block, Function, Instruction
+from Compiler.exceptions import CompilerError
+from Compiler.ir import FOR, UPDATE, Block, Function, Instruction, walk, walk_with_callees
 from Compiler.trace import Trace
 from Compiler.types.register import CLEAR_KINDS
 
@@ -61,12 +62,28 @@ def _zero(trace: Trace, register: int) -> list[Instruction]:
     ]
 
 
+def _refuse_sharing_if_recursive(trace: Trace, function: Function, shared: set[int]) -> None:
+    """A shared register exists once, and a recursive function would need one for each call."""
+    made = {result for step in walk(function.body) if step.target is not UPDATE for result in step.results}
+    if shared.isdisjoint(made.union(function.parameters)):
+        return
+    for step in walk_with_callees(function.body.code):
+        if step.target is function:
+            raise CompilerError(
+                f"{trace.place(step.location)}: another function uses a value of the recursive function "
+                f"{function.name}; pass it as an argument"
+            )
+
+
 def pin_escaping(trace: Trace, functions: list[Function]) -> dict[int, Function]:
     """The escaping registers, each with the function whose frame holds it throughout."""
     pinned: dict[int, Function] = {}
     for function in functions:
         _Finder(trace, function, pinned)
+    shared = {register for register, home in pinned.items() if home is trace.main}
     for function in functions:
+        if shared and not function.is_gadget and function is not trace.main:
+            _refuse_sharing_if_recursive(trace, function, shared)
         start = [step for register, home in pinned.items() if home is function for step in _zero(trace, register)]
         for place, parameter in enumerate(function.parameters):
             if parameter in pinned:

@@ -162,7 +162,25 @@ TEST(Sacrifice, CatchesASharePartedFromItsMac) {
   EXPECT_TRUE(outcomes[0].caught("MACs do not match"));
 }
 
+TEST(Sacrifice, TheOpenedCombinationHidesTheValues) {
+  Message sent;
+  const auto record = [&](const Place& place, const Message& message) {
+    if (place.tag == Tag::sacrifice) sent = message;
+  };
+  run_with_cheater(2, record, [](Network& network) {
+    MascotParty party(network);
+    Batch zeros = batch_of(party.sharing.vector(Domain::prime, 3));
+    zeros[0].zero();
+    check_authentication(party.sharing, Domain::prime, zeros, spare(party, Domain::prime));
+  });
+  EXPECT_EQ(sent.size(), 16U);
+  EXPECT_NE(sent, Message(16));
+}
+
 TEST(Mascot, SquaresAndBitsCheckWhatTheyOpen) {
+  EXPECT_TRUE(run_with_cheater(2, flip(Tag::sacrifice),
+                               [](Network& network) { MascotParty(network).mascot.bits(Domain::binary, 2); })[0]
+                  .caught("MACs do not match"));
   EXPECT_TRUE(run_with_cheater(2, flip(Tag::square_difference),
                                [](Network& network) { MascotParty(network).mascot.squares(Domain::prime, 2); })[0]
                   .caught("MACs do not match"));

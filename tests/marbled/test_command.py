@@ -77,6 +77,10 @@ def test_traffic_follows_the_count_of_triples(protocol, triple_bytes):
     assert report["bytes"] / 3000 == pytest.approx(triple_bytes, rel=0.025)
 
 
+def test_a_run_ends_with_a_check_of_what_was_never_revealed():
+    assert run("unused = sint(2) * sint(3)", "--no-optimise")[1]["rounds"] == 1 + 3
+
+
 def test_rounds_with_checks_do_not_grow_with_independent_work():
     write_inputs("5", "70")
     source = INPUTS + "print_ln('%s', sum(a + i < b for i in range(int(program.args[1]))).reveal())"
