@@ -52,7 +52,8 @@ class Program:
     prog: ClassVar[Program]
 
     def __init__(self, args: Sequence[str], options: Options) -> None:
-        self.args = list(args)
+        self._args = list(args)
+        self.args_were_read = False
         self.name = "-".join([Path(args[0]).name.removesuffix(".mpc"), *args[1:]]).replace("/", "_")
         self.options = options
         self.prime = options.prime
@@ -71,6 +72,7 @@ class Program:
         self.compared_bits = 0
         self.weakest_mask: int | None = None
         self.fewest_parties = 2
+        self.last_party_place = ""
         self.depends_on_parties = False
 
         self._security = LEAST_SECURITY
@@ -79,6 +81,16 @@ class Program:
         self.bit_length = fitting
         self.set_bit_length(options.bit_length or fitting)
         Program.prog = self
+
+    @property
+    def args(self) -> list[str]:
+        """The program's name as given, and then its arguments."""
+        self.args_were_read = True
+        return self._args
+
+    @args.setter
+    def args(self, args: list[str]) -> None:
+        self._args = args
 
     def set_bit_length(self, bit_length: int) -> None:
         """Sets the signed length of the integers that comparisons, shifts and divisions take from here on."""
@@ -128,7 +140,8 @@ class Program:
     def note_party(self, party: int) -> None:
         if not 0 <= party < MAX_PARTIES:
             raise CompilerError(f"parties are numbered from 0 to {MAX_PARTIES - 1}, not {party}")
-        self.fewest_parties = max(self.fewest_parties, party + 1)
+        if party >= self.fewest_parties:
+            self.fewest_parties, self.last_party_place = party + 1, self.trace.place(self.trace.location())
 
     def number_of_parties(self) -> int:
         """Ties the bytecode to the number of parties that it is compiled for."""

@@ -112,6 +112,8 @@ def _explained(error: BaseException, path: Path) -> CompilerError:
     if missing and missing[1] in (*_ABSENT_TYPES, *_ABSENT_MODULES):
         error = unavailable(missing[1]).with_traceback(error.__traceback__)
     message = str(error) if isinstance(error, CompilerError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, UnboundLocalError):
+        message += "; to change a value of the outer code, call its update() or iadd(), or declare the name global"
     if isinstance(error, CompilerError) and error.place:
         return CompilerError(f"{error.place}: {message}")
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]

@@ -76,7 +76,7 @@ def _add_common(parser: argparse.ArgumentParser) -> None:
 
 def _add_compiling(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("program", metavar="PROGRAM", help="a file, or a name in Programs/Source or the examples")
-    parser.add_argument("args", metavar="ARGS", nargs="*", help="for program.args")
+    parser.add_argument("args", metavar="ARGS", nargs="*", default=[], help="for program.args")
     _add_common(parser)
     parser.add_argument("--field", "-F", type=_within(1, 255), metavar="BITS", help="length of integers; default: 64")
     parser.add_argument("--mixed", "-X", action="store_true", help="accepted; has no effect in this release")

@@ -36,16 +36,19 @@ class _Party:
         self.number = number
         self.sockets, theirs = socket.socketpair()
         stack.enter_context(self.sockets)
+        # Paths such as /dev/stdin mean something else to another process, so the party gets those open.
+        own_paths = [path for path in job.get("files", {}).values() if path.startswith(("/dev/", "/proc/self/"))]
+        opened = {path: stack.enter_context(open(path, "rb")).fileno() for path in own_paths}  # noqa: SIM115
         with theirs:
             # In a session of its own, a party gets no Ctrl-C; the launcher ends it.
             self.process: Any = subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                pass_fds=[theirs.fileno()],
+                pass_fds=[theirs.fileno(), *opened.values()],
                 start_new_session=True,
             )
-            self.job = job | {"party": number, "launcher": theirs.fileno()}
+            self.job = job | {"party": number, "launcher": theirs.fileno(), "opened": opened}
         stack.callback(self._end)
         self._unread = bytearray()
 

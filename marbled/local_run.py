@@ -74,6 +74,9 @@ def run(loaded: programs.Loaded, settings: Settings) -> dict[str, Any]:
     if settings.security > max(program.security, LEAST_SECURITY):
         raise BadInput(f"{loaded.path} is compiled for {program.security} bits of security, not {settings.security}")
     parties = settings.parties or program.parties or 2
+    if parties < program.fewest_parties:
+        place, needed = loaded.last_party_place or loaded.path, program.fewest_parties
+        raise BadInput(f"{place}: party {needed - 1} takes part, so this needs at least {needed} parties (--parties)")
     options = settings.native_options(parties, program.prime_bits, program.security)
     if program.prime and not settings.prime:
         options["prime"] = program.prime

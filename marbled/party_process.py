@@ -43,12 +43,12 @@ class LauncherHost:
             send("progress", made, expected)
 
 
-def read_input(path: str, is_binary: bool) -> _native.InputFile:
+def read_input(path: str, source: str | int, is_binary: bool) -> _native.InputFile:
     name = path.encode(errors="replace").decode()
     try:
-        if os.stat(path).st_size > LARGEST_INPUT:
+        if os.stat(source).st_size > LARGEST_INPUT:
             return _native.InputFile(name, "", f"it is larger than {LARGEST_INPUT >> 30} GiB")
-        with open(path, "rb") if is_binary else open(path, encoding="utf-8-sig") as file:
+        with open(source, "rb") if is_binary else open(source, encoding="utf-8-sig") as file:
             return _native.InputFile(name, file.read(LARGEST_INPUT), "")
     except OSError as error:
         return _native.InputFile(name, "", error.strerror or str(error))
@@ -84,7 +84,9 @@ def run(job: dict[str, Any]) -> dict[str, Any]:
     options = _native.RunOptions(**job["options"])
     if "benchmarks" in job:
         return {name: _native.run_benchmark(name, options, networks) for name in job["benchmarks"]}
-    files = {key: read_input(path, is_binary=key[1]) for key, path in job["files"].items()}
+    files = {
+        key: read_input(path, job["opened"].get(path, path), is_binary=key[1]) for key, path in job["files"].items()
+    }
     report = _native.run_party(_native.Program(job["bytecode"]), options, networks, files, LauncherHost(job["party"]))
     return report | {"peak_memory_mb": peak_memory_mb()}
 

@@ -30,6 +30,7 @@ class Loaded:
     data: bytes
     compiled: Bytecode | None = None  # if it came from source
     seconds: float = 0.0
+    last_party_place: str = ""
 
 
 def find(name: str) -> Path:
@@ -62,8 +63,8 @@ def load(name: str, args: Sequence[str], options: Options) -> Loaded:
     path = find(name)
     data = read(path)
     if path.suffix == BYTECODE_SUFFIX or data.startswith(MAGIC):
-        if args:
-            raise BadInput(f"{path} is already compiled, so it takes no arguments")
+        if args or options.bit_length or not options.optimise:
+            raise BadInput(f"{path} is already compiled, so it takes no arguments or compiler flags")
         return Loaded(path, data)
     if b"\0" in data:
         raise BadInput(f"{path} is neither Marbled bytecode nor UTF-8 text")
@@ -75,8 +76,10 @@ def load(name: str, args: Sequence[str], options: Options) -> Loaded:
         raise BadInput(str(error)) from None
     for warning in dict.fromkeys(program.warnings):
         console.warn(warning)
+    if args and not program.args_were_read:
+        console.warn(f"{path.name} never reads its arguments, so these have no effect: {' '.join(args)}")
     if program.public_inputs:
         public = public_input_path(program.name)
         public.parent.mkdir(parents=True, exist_ok=True)
         public.write_text("\n".join(program.public_inputs) + "\n")
-    return Loaded(path, encode(compiled), compiled, time.perf_counter() - began)
+    return Loaded(path, encode(compiled), compiled, time.perf_counter() - began, program.last_party_place)

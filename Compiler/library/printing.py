@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -39,6 +40,8 @@ def _pieces(value: Any, party: Any) -> Iterator[Any]:
             yield ", " if i else ""
             yield from _pieces(item, party)
         yield "]"
+    elif inspect.ismethod(value):
+        raise CompilerError(f"{value.__name__} is a method; call it as {value.__name__}()")
     else:
         yield value if isinstance(value, t.Number) else str(value)
 
@@ -49,7 +52,10 @@ def _message(text: str, args: Sequence[Any], party: Any = None) -> tuple[list[in
         text, args = "%s", [text, *args]
     parts = text.split("%s")
     if len(parts) != len(args) + 1:
-        raise CompilerError(f"the format has {len(parts) - 1} times %s for {len(args)} values")
+        raise CompilerError(
+            f"the format has {len(parts) - 1} times %s for {len(args)} values; "
+            "%s is the only placeholder, and print_float_precision sets the digits"
+        )
     trace = current()
     if _DESCRIBED_VALUE.search(text):
         trace.program.warnings.append(
@@ -101,6 +107,8 @@ def print_ln_if(cond: Any, ss: str, *args: Any) -> None:
 
 def print_ln_to(player: Any, ss: str, *args: Any) -> None:
     """Prints at `player` alone, which can show what was revealed to it."""
+    if isinstance(player, str):
+        raise CompilerError("print_ln_to takes a party's number before the format")
     _print(True, player, ss, args, "\n")
 
 

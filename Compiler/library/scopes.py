@@ -38,7 +38,9 @@ def decorator(name: str, apply: Decorator) -> Decorator:
 def require_applied_decorators() -> None:
     trace = current()
     for name, location in trace.unapplied.values():
-        raise CompilerError(f"{name}(...) lacks its @, so its body would never run", trace.place(location))
+        raise CompilerError(
+            f"{name}(...) lacks its @ or its arguments, so its body would never run", trace.place(location)
+        )
 
 
 def require_closed_branches(depth: int = 1) -> None:

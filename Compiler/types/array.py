@@ -8,9 +8,8 @@ from typing import Any
 
 from Compiler import library, sorting
 from Compiler import types as t
-from Compiler.exceptions import CompilerError
-from Compiler.types.container import Container, value_type_of
-from Compiler.types.number import Number, plain
+from Compiler.types.container import Container, vector_of
+from Compiler.types.number import Number
 
 
 def _elementwise(operation: Callable[[Any, Any], Any], swapped: bool = False) -> Callable[[Any, Any], Any]:
@@ -34,18 +33,8 @@ class Array(Container):
 
     @classmethod
     def create_from(cls, l: Any) -> Any:  # noqa: E741
-        """A new Array with the elements of a vector, container or iterable; the first decides the type."""
-        if isinstance(l, Container | Number):
-            vector = l.get_vector()
-        else:
-            items = [plain(item) for item in l]
-            if not items:
-                raise CompilerError("cannot tell the type of an Array from no elements")
-            vector = (
-                value_type_of(items[0]).concat(items)
-                if isinstance(items[0], Number)
-                else value_type_of(items[0])(items)
-            )
+        """A new Array with the elements of a vector, container or iterable."""
+        vector = l.get_vector() if isinstance(l, Container | Number) else vector_of(l)
         return cls.holding(vector, [vector.size])
 
     @property

@@ -32,6 +32,17 @@ def value_type_of(value: Any) -> Any:
     return t.cfix if isinstance(value, float) else t.regint
 
 
+def vector_of(values: Iterable[Any]) -> Any:
+    """One vector of all the values, in the type that their sum would have."""
+    items = [plain(item) for item in _flattened(values)]
+    if not items:
+        raise CompilerError("cannot tell the type of a container from no elements")
+    examples = {type(item): item if isinstance(item, Number) else value_type_of(item)(0) for item in reversed(items)}
+    first, *others = examples.values()
+    model = sum((other[0] for other in others), first[0])
+    return model.like(items)
+
+
 class Container(RunTime):
     """Indices are public. A constant index may count from the end; one out of range at run time fails the run."""
 

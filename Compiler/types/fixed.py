@@ -179,7 +179,7 @@ class Fixed(Number):
             worst = (self.bound - 1).bit_length() + 1
             return gadgets.truncation.rescale(self.v, self.k, count, self.round_nearest, worst, what, self.f)
         current().program.require_prime_bits(self.k + 2)
-        return (self.v.in_range(self.k, what, self.f) + (1 << count >> 1)) >> count
+        return (self.v.in_range(self.k, f"{what}, a cfix,", self.f) + (1 << count >> 1)) >> count
 
     def _literal(self, number: Any) -> t.cfix:
         known, key = current().traced, (t.cfix, number, self.f, self.k)

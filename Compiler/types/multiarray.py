@@ -11,7 +11,7 @@ from typing import Any
 from Compiler import library, sorting
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
-from Compiler.types.container import Container, value_type_of
+from Compiler.types.container import Container, vector_of
 from Compiler.types.fixed import Fixed, fixed
 from Compiler.types.number import plain
 
@@ -268,7 +268,8 @@ class Matrix(MultiArray):
     def create_from(rows: Any) -> Any:
         """A new Matrix of equally long vectors, Arrays or lists."""
         rows = list(rows)
-        matrix = Matrix(len(rows), len(rows[0]), value_type_of(plain(rows[0][0])))
-        for i, row in enumerate(rows):
-            matrix[i] = row
+        if len({len(row) for row in rows}) > 1:
+            raise CompilerError("the rows of a Matrix must be equally long")
+        cells = vector_of(rows)
+        matrix = Container.holding(cells, [len(rows), len(rows[0])])
         return matrix

@@ -54,12 +54,14 @@ class RunTime:
     def __bool__(self) -> NoReturn:
         raise CompilerError(
             "a run-time value has no truth value while compiling; choose between values with "
-            "condition.if_else(a, b), or branch on a revealed one with @if_(condition)"
+            "condition.if_else(a, b), or branch on a revealed one with @if_(condition); "
+            "for Python's max, min and sorted there are util.max, util.min and Array.sort"
         )
 
     def __index__(self) -> NoReturn:
         raise CompilerError(
-            "a run-time value cannot be a Python number; loop with @for_range in place of range(), "
+            "a run-time value cannot be a Python number, as int(), math, range() and lists need; compute with its "
+            "own operators, loop with @for_range in place of range(), "
             "and index an Array in place of a list"
         )
 

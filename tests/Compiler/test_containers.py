@@ -178,3 +178,9 @@ def test_memvalue(evaluate):
 )
 def test_a_run_time_index_is_checked(stops, access):
     stops(f"a, m = sint.Array(3), sint.Matrix(2, 2)\n{access}", "index")
+
+
+def test_create_from_takes_the_widest_type(evaluate):
+    assert evaluate("Array.create_from([sint(5), sfix(1.5), 2])") == [5, 1.5, 2]
+    assert evaluate("Array.create_from([0, cfix(2.5), cint(1)])") == [0, 2.5, 1]
+    assert evaluate("Matrix.create_from([[1, sint(2)], [0.25, regint(4)]])") == [[1, 2], [0.25, 4]]

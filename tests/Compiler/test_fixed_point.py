@@ -161,7 +161,7 @@ def test_random_numbers_fill_their_bounds(evaluate, public):
     "expression, message",
     [
         ("sfix(128) * sfix(128)", "result is 16384"),
-        ("cfix(128) * cfix(128)", "result is 16384"),
+        ("cfix(128) * cfix(128)", "result, a cfix, is 16384"),
         ("sfix(16000) * 1.5", "result is 24000"),
         ("sfix(16000) / 0.5", "32000"),
         ("sfix(16000) + 384 > 0", "compared number is 16384"),

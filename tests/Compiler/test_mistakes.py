@@ -137,3 +137,17 @@ def test_a_change_that_python_would_make_only_once(refused, opening, start, chan
 )
 def test_what_is_not_available(refused, statement):
     refused(SETUP + statement, "is not available")
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("print_ln('%s', x.reveal)", r"call it as reveal\(\)"),
+        ("print_ln_to('%s', x.reveal_to(1))", "a party's number before the format"),
+        ("print_ln('%.2f', x.reveal())", "print_float_precision"),
+        ("max(x, x)", "util.max"),
+        ("def body(i): x += 1\nfor_range(2)(body)", "declare the name global"),
+    ],
+)
+def test_common_slips_get_a_hint(refused, line, hint):
+    refused(f"x = sint(1)\n{line}", hint, line=2)

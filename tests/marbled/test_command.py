@@ -62,6 +62,19 @@ def test_the_auction_refuses_a_bid_out_of_range(bid):
     assert (done.returncode, done.stdout) == (1, "") and "a bid is not from 0 to" in done.stderr
 
 
+def test_inputs_from_pipes():
+    write_program(PRODUCT)
+    line = 'echo 6 | "$@" run test.mpc --input 0=/dev/stdin --input 1=<(echo 7)'
+    assert (
+        subprocess.run(["bash", "-c", line, "bash", *COMMAND], capture_output=True, timeout=60, check=True).stdout
+        == b"42\n"
+    )
+
+
+def test_a_stray_word_warns():
+    assert "never reads its arguments, so these have no effect: semi" in marbled("run", "millionaires", "semi").stderr
+
+
 def test_the_report():
     write_inputs("6", "7")
     output, report = run(PRODUCT)
@@ -180,7 +193,7 @@ def test_output_keeps_its_order_and_holds_nothing_else(protocol):
         (["run", "tutorial", "--input", "0=absent"], "cannot read absent"),
         (["run", "tutorial", "--input", "2=test.mpc"], "names party 2"),
         (["run", "tutorial", "--report", "absent/report.json"], "cannot write the report"),
-        (["run", "test.mpc"], "needs at least 3 parties"),
+        (["run", "test.mpc"], "test.mpc:1: party 2 takes part, so this needs at least 3 parties"),
         (["compile", "test.mpc", "-o", "test.mpc"], "would overwrite the source"),
         (["disasm", "absent"], "absent: No such file"),
         (["bench", "nothing"], "there is no benchmark nothing"),
