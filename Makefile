@@ -4,7 +4,6 @@ BUILD := build/release
 JOBS := $(shell nproc)
 LLVM := 19
 
-PACKAGES := g++ cmake ninja-build libssl-dev libsodium-dev libgmp-dev
 FOLDERS := Core OT Protocols Processor marbled/native
 NATIVE := $(wildcard $(addsuffix /*.cpp,$(FOLDERS)) $(addsuffix /*.h,$(FOLDERS)))
 NATIVE_TESTS := $(wildcard tests/*/*.cpp tests/*/*.h)
@@ -21,7 +20,7 @@ configure = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(abspat
 all: build/ready  ## Set up and build; the command is then .venv/bin/marbled
 
 $(VENV)/ready: pyproject.toml
-	@PYTHON=$(PYTHON) Scripts/install-packages.sh $(PACKAGES)
+	@PYTHON=$(PYTHON) Scripts/install-packages.sh
 	$(PYTHON) -m venv $(VENV)
 	@$(call install,p["dependencies"] + ["pybind11>=3.0"])
 	@pwd > "$$($(VENV)/bin/python -c 'import site; print(site.getsitepackages()[0])')/marbled.pth"

@@ -1,8 +1,8 @@
 #!/bin/sh
-# Installs those of the named Debian packages that are missing if it may, and otherwise prints the line to run.
+# Installs the Debian packages that the build needs, and any named ones, if it may. Otherwise prints the line to run.
 set -eu
 python=${PYTHON:-python3}
-wanted="$*"
+wanted="make g++ cmake ninja-build libssl-dev libsodium-dev libgmp-dev $*"
 command -v "$python" >/dev/null || wanted="$wanted python3"
 "$python" -c 'import ensurepip' 2>/dev/null || wanted="$wanted python3-venv"
 "$python" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
