@@ -22,6 +22,7 @@ FOR = _structure("for")  # runs its body source times, with the iteration's numb
 FOREVER = _structure("forever")
 BREAK_UNLESS = _structure("break_unless")  # leaves the innermost loop if the source is zero
 
+WIDEST_WINDOW = 1 << 12  # the VM's limit, which a loop asks for to have none of its own
 UPDATE = object()  # the target of a copy into a register that already has a value
 
 
@@ -60,7 +61,7 @@ class Block:
     code: list[Instruction] = field(default_factory=list)
     window: int = 1  # of a loop body: how many iterations may run at once
     tokens: int = 0
-    serial: bool = False  # whether iterations wait for each other's exchanges all the same
+    overlap: float = 1  # how many iterations share their rounds, if memory were no limit
     rounds: int = 0  # without those of nested blocks and calls
 
 

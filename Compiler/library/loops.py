@@ -9,14 +9,12 @@ from typing import Any
 from Compiler import types as t
 from Compiler import util
 from Compiler.exceptions import CompilerError
-from Compiler.ir import BREAK_UNLESS, FOR, FOREVER
+from Compiler.ir import BREAK_UNLESS, FOR, FOREVER, WIDEST_WINDOW
 from Compiler.library.branches import single_truth
 from Compiler.library.scopes import Decorator, decorator, traced_block
 from Compiler.trace import current
 from Compiler.types.number import plain
 from Compiler.types.register import word_operand
-
-WIDEST_WINDOW = 1 << 12
 
 Body = Callable[..., Any]
 

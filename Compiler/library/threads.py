@@ -9,8 +9,9 @@ from typing import Any
 
 from Compiler import types as t
 from Compiler import util
+from Compiler.ir import WIDEST_WINDOW
 from Compiler.library.functions import traced_for
-from Compiler.library.loops import WIDEST_WINDOW, Body, over_range
+from Compiler.library.loops import Body, over_range
 from Compiler.library.scopes import Decorator, decorator
 from Compiler.trace import current
 from Compiler.types.number import plain

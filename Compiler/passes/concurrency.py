@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from Compiler import instructions as ops
 from Compiler.instructions import MAX_LEVEL, Effect
-from Compiler.ir import UPDATE, Block, Instruction, breaks_out, walk, walk_with_callees
+from Compiler.ir import UPDATE, WIDEST_WINDOW, Block, Instruction, breaks_out, walk, walk_with_callees
 from Compiler.passes import cost
 from Compiler.passes.addresses import Forms
 from Compiler.trace import Trace
@@ -42,10 +42,13 @@ def plan(block: Block, trace: Trace, forms: Forms, mutable: Set[int], pinned: Se
             body.window = 1
         plan(body, trace, forms, mutable, pinned, level + (body.window > 1))
         if body.window > 1:
+            body.overlap = math.inf if body.window == WIDEST_WINDOW else body.window
             count = cost.iterations(instruction, forms) or body.window
             body.window = max(1, min(body.window, count, WINDOW_ELEMENTS // cost.weight(body, trace)))
         if body.window > 1:
             _Loop(instruction, trace, forms, mutable, pinned).add_tokens()
+        else:
+            body.overlap = 1
 
 
 def _can_overlap(body: Block) -> bool:
@@ -160,9 +163,8 @@ class _Loop:
         for token, (start, end) in enumerate(sections):
             before[start].append(Instruction(ops.ENTER, (), (), (token,)))
             after[end].append(Instruction(ops.LEAVE, (), (), (token,)))
-        self.body.serial = any(_waits_within(code[start : end + 1]) for start, end in sections)
-        if self.body.serial:
-            self.body.window = min(self.body.window, SERIAL_WINDOW)
+        if any(_waits_within(code[start : end + 1]) for start, end in sections):
+            self.body.overlap, self.body.window = 1, min(self.body.window, SERIAL_WINDOW)
         self.body.tokens = len(sections)
         self.body.code = [step for place, middle in enumerate(code) for step in (*before[place], middle, *after[place])]
 

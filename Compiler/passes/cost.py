@@ -40,7 +40,7 @@ def rounds(block: Block, forms: Forms) -> int:
             total += instruction.target.rounds
         elif isinstance(body := instruction.target, Block):
             count = iterations(instruction, forms)
-            waves = 1 if count is None else count if body.serial else -(-count // body.window)
+            waves = 1 if count is None else max(min(count, 1), int(-(-count // body.overlap)))
             total += waves * rounds(body, forms)
     return total
 

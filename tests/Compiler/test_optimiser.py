@@ -38,6 +38,8 @@ def test_random_programs_agree_optimised_unoptimised_and_in_python(first_seed):
     [
         "total = sum(a + i < b for i in range({n}))",
         "total = (a + regint.inc({n}) < b).sum()",
+        "total = sint(0)\nfor_range_opt({n})(lambda i: total.iadd(a + i < b))",
+        "out = sint.Array({n})\n@for_range_opt({n})\ndef _(i):\n    out[i] = a + i < b\ntotal = out.sum()",
     ],
 )
 def test_independent_comparisons_have_one_depth(comparisons):
