@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,11 @@ def test_inputs_from_pipes():
 
 def test_a_stray_word_warns():
     assert "never reads its arguments, so these have no effect: semi" in marbled("run", "millionaires", "semi").stderr
+
+
+def test_the_command_and_the_package_have_one_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert marbled("--version").stdout == f"marbled {version}\n"
 
 
 def test_the_report():
