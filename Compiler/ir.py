@@ -55,6 +55,11 @@ class Instruction:
         # The Region of a load or store, the Function of a call, or the Block of a branch or loop.
         self.target = target
 
+    @property
+    def moved(self) -> int:
+        """Of a load or store: the register whose elements it moves."""
+        return (self.results or self.sources)[0]
+
 
 @dataclass(eq=False)
 class Block:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from Compiler.program import LEAST_SECURITY
 from marbled import _native, console, launcher, programs
 from marbled.errors import BadInput
 
@@ -20,7 +21,6 @@ PRIMES = {
     256: 2**256 - 537 * 2**17 + 1,
 }
 DEFAULT_PRIME_BITS = 128
-LEAST_SECURITY = 40
 
 # What a preprocessing thread sends in one step: longer links need more under way to stay full.
 MESSAGE_BYTES = {"local": 1 << 20, "lan": 8 << 20, "wan": 24 << 20}

@@ -53,9 +53,10 @@ def plan(block: Block, trace: Trace, forms: Forms, mutable: Set[int], pinned: Se
 
 def _can_overlap(body: Block) -> bool:
     """An iteration that can end the loop or the run, or start this loop anew, must finish before the next starts."""
-    if any(step.target is body for step in walk_with_callees(body.code)):
+    steps = list(walk_with_callees(body.code))
+    if any(step.target is body for step in steps):
         return False
-    inside = {step.op for step in walk_with_callees(body.code)}
+    inside = {step.op for step in steps}
     interacts = any(op.effect is Effect.ROUND for op in inside)
     return interacts and inside.isdisjoint((ops.FAIL, ops.TIMER)) and not breaks_out(body)
 
@@ -74,17 +75,15 @@ class _Loop:
         self.shared.update(_STREAMS[step.op] for step in inside if step.op in _STREAMS)
 
         accesses = [step for step in inside if step.op is ops.LOAD or step.op is ops.STORE]
-        self.untracked = {self._kind(step) for step in accesses if step.target is None}
+        self.untracked = {trace.kinds[step.moved] for step in accesses if step.target is None}
         by_region = defaultdict(list)
         for step in accesses:
             by_region[self._region(step)].append(step)
         self.shared.update(region for region, steps in by_region.items() if not self._are_private(steps))
 
-    def _kind(self, access: Instruction) -> str:
-        return self.trace.kinds[(access.results or access.sources)[0]]
-
     def _region(self, access: Instruction) -> object:
-        return ("memory", self._kind(access)) if self._kind(access) in self.untracked else access.target
+        kind = self.trace.kinds[access.moved]
+        return ("memory", kind) if kind in self.untracked else access.target
 
     def _footprint(self, access: Instruction) -> tuple[object, int, Footprint] | None:
         """The part of the address that no iteration changes, the step, and the rest."""
@@ -93,7 +92,7 @@ class _Loop:
         if form is None or not (step := form.terms.get(self.number, 0)):
             return None
         low, period, fixed = form.constant, 0, {}
-        high = low + sizes[(access.results or access.sources)[0]] // sizes[address] - 1
+        high = low + sizes[access.moved] // sizes[address] - 1
         for register, stride in form.terms.items():
             if register == self.number:
                 continue

@@ -78,14 +78,11 @@ class _Run:
         self.last: dict[str, list[int]] = {"input": [], "output": [], "shares": []}
         self.regions: dict[object, RegionOrder] = {}
         memory = [step for step in code if step.op is ops.LOAD or step.op is ops.STORE]
-        self.untracked_kinds = {self._memory_kind(step) for step in memory if step.target is None}
+        self.untracked_kinds = {trace.kinds[step.moved] for step in memory if step.target is None}
         for instruction in code:
             self._add(instruction)
         self.rounds = max(self.ready)
         self._delay()
-
-    def _memory_kind(self, instruction: Instruction) -> str:
-        return self.trace.kinds[(instruction.results or instruction.sources)[0]]
 
     def _node(self, instruction: Instruction | None, needs: Sequence[int], follows: Sequence[int]) -> int:
         start = duration = 0
@@ -148,7 +145,7 @@ class _Run:
             stream = "input" if op is ops.READ else "output"
             self.last[stream] = [self._node(instruction, needs, follows + self.last[stream])]
             return self.last[stream][0]
-        kind = self._memory_kind(instruction)
+        kind = self.trace.kinds[instruction.moved]
         key = kind if kind in self.untracked_kinds else instruction.target
         if key not in self.regions:
             self.regions[key] = RegionOrder(lambda nodes: self._node(None, (), nodes))
@@ -156,7 +153,7 @@ class _Run:
         earlier, record = self.regions[key].before(
             op is ops.STORE,
             self.forms.of(address) if sizes[address] == 1 else None,
-            sizes[(instruction.results or instruction.sources)[0]],
+            sizes[instruction.moved],
         )
         node = self._node(instruction, needs, follows + earlier)
         record(node)
