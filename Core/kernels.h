@@ -48,9 +48,10 @@ struct Kernels {
   /// blocks[place] ^= value, touching every block alike. `count` is below 2^32.
   void (*xor_at)(Block* blocks, size_t count, size_t place, Block value);
 
-  /// out[i] gains one block from each half of `table`, which has twice `half`, at the places that the public
-  /// draws[2 * i] and draws[2 * i + 1] scale to.
-  void (*add_gathered)(Block* out, const Block* table, size_t half, const std::uint32_t* draws, size_t count);
+  /// even[i] and odd[i] gain one pair of blocks from each half of `table`, which has twice `half` pairs, at the places
+  /// that the public draws[2 * i] and draws[2 * i + 1] scale to.
+  void (*add_gathered)(Block* even, Block* odd, const Block* table, size_t half, const std::uint32_t* draws,
+                       size_t count);
 
   /// With r(t, x) = AES(leaves[x * tree_count + t], {first + i, 0}), row j * tree_count + t of tiles[i] is the
   /// XOR of r(t, x) over the x with bit j set, and sums[i] the XOR over all x. Without `sums`, leaf 0 is not read.

@@ -131,12 +131,17 @@ void xor_at(Block* blocks, size_t count, size_t place, Block value) {
   if (i < count) store_first(blocks + i, splat(blocks[i]) ^ (MARBLED_SIMD(cmpeq_epi32)(numbers, wanted) & added));
 }
 
-void add_gathered(Block* out, const Block* table, size_t half, const std::uint32_t* draws, size_t count) {
-  const Block* upper = table + half;
+void add_gathered(Block* even, Block* odd, const Block* table, size_t half, const std::uint32_t* draws, size_t count) {
+  const Block* upper = table + 2 * half;
 #pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i)
-    store_one(out + i, load_one(out + i) ^ load_one(table + scaled_place(draws[2 * i], half)) ^
-                           load_one(upper + scaled_place(draws[2 * i + 1], half)));
+  for (size_t i = 0; i < count; ++i) {
+    const Block *a = table + 2 * scaled_place(draws[2 * i], half),
+                *b = upper + 2 * scaled_place(draws[2 * i + 1], half);
+    Block sum[2];
+    for (size_t side = 0; side < 2; side += lanes) store(sum + side, load(a + side) ^ load(b + side));
+    store_one(even + i, load_one(even + i) ^ load_one(sum));
+    store_one(odd + i, load_one(odd + i) ^ load_one(sum + 1));
+  }
 }
 
 /// Halves the leaves once per bit: the odd ones sum to that bit's row, and neighbours merge for the next.

@@ -148,6 +148,17 @@ class Network {
     return incoming;
   }
 
+  /// The same for vectors, of which each peer's is as long as the one sent to it.
+  template <class Item>
+  std::vector<std::vector<Item>> swap_vectors(Tag tag, const std::vector<std::vector<Item>>& outgoing) {
+    std::vector<std::vector<Item>> incoming(parties_);
+    for (const size_t peer : peers_) incoming[peer].resize(outgoing[peer].size());
+    exchange_each(
+        tag, [&](size_t peer) { return std::as_bytes(std::span(outgoing[peer])); },
+        [&](size_t peer) { return std::as_writable_bytes(std::span(incoming[peer])); });
+    return incoming;
+  }
+
   /// Tells the peers, as far as possible, who stopped the run and with which status, and nothing more.
   virtual void announce_stop(size_t origin, Status status) noexcept = 0;
 

@@ -1,7 +1,5 @@
 #include "OT/correlated_ot.h"
 
-#include <utility>
-
 namespace marbled {
 
 Transfers::Transfers(Network& network, const Digest& session)
@@ -12,7 +10,7 @@ Digest Transfers::context(size_t sender, size_t receiver) const {
 }
 
 void Transfers::begin_batch() {
-  if (std::exchange(is_broken_, true)) throw CheckFailed("the OT keys were discarded after a failure");
+  fuse_.begin_step();
   ++batches_;
   const auto rekey = [&](size_t sender, size_t receiver, AesKey& key) {
     kernels().expand_key(Hasher("OT hash key").add(session_, sender, receiver, batches_).digest()[0], key);

@@ -8,6 +8,7 @@
 #include "Core/network.h"
 #include "Core/random.h"
 #include "Core/security.h"
+#include "OT/fuse.h"
 
 namespace marbled {
 
@@ -39,14 +40,14 @@ class Transfers {
   Digest context(size_t sender, size_t receiver) const;
   /// Throws CheckFailed if an earlier batch was begun and not completed, because that may have shown delta.
   void begin_batch();
-  void complete_batch() { is_broken_ = false; }
+  void complete_batch() { fuse_.complete_step(); }
 
  private:
   Network& network_;
   Digest session_;
   std::vector<AesKey> sending_keys_, receiving_keys_;  // new for each batch, as the hash weakens with use
   Word batches_ = 0;
-  bool is_broken_ = false;
+  Fuse fuse_;
 };
 
 template <class Level>

@@ -15,14 +15,14 @@ constexpr size_t chunk = 1024, passes = lpn_weight / 2, line_blocks = 4;
 using Draws = std::array<std::uint32_t, 2 * chunk>;
 
 /// Those of the samples from `first` on, for the two parts of the secrets that one pass reads.
-Draws draws_for(size_t pass, size_t first) {
+Draws draws_for(size_t pass, size_t first, size_t samples) {
   static const AesKey key = [] {
     AesKey expanded;
     kernels().expand_key(Hasher("LPN code").digest()[0], expanded);
     return expanded;
   }();
-  std::array<Block, sizeof(Draws) / sizeof(Block)> stream;
-  kernels().counter_mode(key, {first / 2, pass}, stream.data(), stream.size());
+  std::array<Block, sizeof(Draws) / sizeof(Block)> stream{};
+  kernels().counter_mode(key, {first / 2, pass}, stream.data(), ceil_div(samples, 2));
   return std::bit_cast<Draws>(stream);
 }
 
@@ -32,8 +32,9 @@ void lpn_places(const LpnShape& shape, size_t first, size_t samples, std::uint32
   const size_t part = shape.secrets / lpn_weight;
   for (size_t done = 0; done < samples; done += chunk) {
     for (size_t pass = 0; pass < passes; ++pass) {
-      const Draws draws = draws_for(pass, first + done);
-      for (size_t i = 0; i < 2 * std::min(chunk, samples - done); ++i) {
+      const size_t count = std::min(chunk, samples - done);
+      const Draws draws = draws_for(pass, first + done, count);
+      for (size_t i = 0; i < 2 * count; ++i) {
         const size_t term = 2 * pass + i % 2;
         places[(done + i / 2) * lpn_weight + term] =
             static_cast<std::uint32_t>(term * part + scaled_place(draws[i], part));
@@ -43,19 +44,21 @@ void lpn_places(const LpnShape& shape, size_t first, size_t samples, std::uint32
 }
 
 // All the secrets do not fit the cache, but two parts do, and they load far faster in order than at random.
-void add_lpn_samples(const LpnShape& shape, const Block* secrets, size_t first, std::span<Block> samples) {
-  const size_t part = shape.secrets / lpn_weight;
-  if (const size_t lot = shape.lot * shape.leaves(); samples.size() > lot) {  // so that the samples stay there too
-    for (size_t done = 0; done < samples.size(); done += lot)
-      add_lpn_samples(shape, secrets, first + done, samples.subspan(done, std::min(lot, samples.size() - done)));
-    return;
-  }
-  for (size_t pass = 0; pass < passes; ++pass, secrets += 2 * part) {
-    const volatile Block* lines = secrets;  // read, since the processor drops many a prefetch
-    for (size_t i = 0; i < 2 * part; i += line_blocks) static_cast<void>(lines[i].low);
-    for (size_t done = 0; done < samples.size(); done += chunk)
-      kernels().add_gathered(&samples[done], secrets, part, draws_for(pass, first + done).data(),
-                             std::min(chunk, samples.size() - done));
+void add_lpn_samples(const LpnShape& shape, const Block* secrets, size_t first, std::span<Block> even,
+                     std::span<Block> odd) {
+  const size_t part = shape.secrets / lpn_weight, lot = shape.lot * shape.leaves();
+  for (size_t start = 0; start < even.size(); start += lot) {  // so that the samples stay there too
+    const size_t end = std::min(start + lot, even.size());
+    for (size_t pass = 0; pass < passes; ++pass) {
+      const Block* table = secrets + 4 * part * pass;
+      const volatile Block* lines = table;  // read, since the processor drops many a prefetch
+      for (size_t i = 0; i < 4 * part; i += line_blocks) static_cast<void>(lines[i].low);
+      for (size_t done = start; done < end; done += chunk) {
+        const size_t count = std::min(chunk, end - done);
+        kernels().add_gathered(&even[done], &odd[done], table, part, draws_for(pass, first + done, count).data(),
+                               count);
+      }
+    }
   }
 }
 

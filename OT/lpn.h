@@ -18,6 +18,10 @@ struct LpnShape {
 
   friend bool operator==(const LpnShape&, const LpnShape&) = default;
   size_t leaves() const { return size_t{1} << depth; }
+  /// The whole lots that give this many samples.
+  size_t trees_for(size_t samples) const { return lot * ceil_div(samples, lot * leaves()); }
+  /// The rest of an iteration's trees make the `base` correlations that the next one starts from.
+  size_t usable_trees(size_t base) const { return trees - trees_for(base); }
 };
 
 /// For transfers: one whose secrets mostly stay in the cache, and one that sends under a third as much.
@@ -28,7 +32,9 @@ inline constexpr LpnShape field_lpn{16'640, 1024, 7};
 /// Which secrets the samples from `first` on take: `lpn_weight` places for each. Both numbers are even.
 void lpn_places(const LpnShape& shape, size_t first, size_t samples, std::uint32_t* places);
 
-/// Adds each sample's secrets to it.
-void add_lpn_samples(const LpnShape& shape, const Block* secrets, size_t first, std::span<Block> samples);
+/// Adds each sample's secrets to it, in two instances of one length. Their secrets alternate in `secrets`, so that one
+/// read of memory serves both.
+void add_lpn_samples(const LpnShape& shape, const Block* secrets, size_t first, std::span<Block> even,
+                     std::span<Block> odd);
 
 }  // namespace marbled

@@ -10,16 +10,18 @@ using Blocks = std::vector<Block>;
 Block* blocks(Word* words) { return reinterpret_cast<Block*>(words); }
 const Block* blocks(const Word* words) { return reinterpret_cast<const Block*>(words); }
 
-Block tree_keys(const PointLot& lot, size_t sender, size_t receiver) {
-  return Hasher("VOLE trees").add(lot.context, sender, receiver).digest()[0];
+/// Calls visit(tree, its hash) for the trees that `sender` grows for `receiver`.
+template <class Visit>
+void each_tree(const PointLot& lot, size_t sender, size_t receiver, Visit visit) {
+  Prg keys(Hasher("VOLE trees").add(lot.context, sender, receiver).digest()[0]);
+  for (size_t tree = 0; tree < lot.trees; ++tree) {
+    TreeHash hash(keys);
+    visit(tree, hash);
+  }
 }
 
-std::vector<Blocks> swap_blocks(Network& network, const std::vector<Blocks>& mine) {
-  std::vector<Blocks> theirs = mine;
-  network.exchange_each(
-      Tag::vole_trees, [&](size_t peer) { return std::as_bytes(std::span(mine[peer])); },
-      [&](size_t peer) { return std::as_writable_bytes(std::span(theirs[peer])); });
-  return theirs;
+size_t missed_in(const Transfers& ot, size_t peer, size_t tree, size_t depth) {
+  return missed_leaf(depth, [&](size_t level) { return ot.choice(peer, tree * depth + level); });
 }
 
 /// `from`, less the sum of `count` elements.
@@ -113,10 +115,8 @@ Voles checked_points(const VoleParty& party, TransferSource<Active>& source, con
   Blocks nodes(leaves), pads(depth), one_pads(depth);
   std::vector<Blocks> messages(network.parties());
   const auto surpluses = party.swap_elements(Tag::vole_sums, lot.trees, [&](size_t peer, Word* surplus) {
-    Prg keys(tree_keys(lot, network.self(), peer));
     messages[peer].resize(lot.trees * 2 * depth);
-    for (size_t tree = 0; tree < lot.trees; ++tree) {
-      TreeHash hash(keys);
+    each_tree(lot, network.self(), peer, [&](size_t tree, TreeHash& hash) {
       ot.sent_pads(peer, tree * depth, depth, 0, pads.data(), one_pads.data());
       send_ordinary_tree(hash, party.random.next<Block>(), pads.data(), one_pads.data(), nodes,
                          &messages[peer][tree * 2 * depth]);
@@ -124,20 +124,18 @@ Voles checked_points(const VoleParty& party, TransferSource<Active>& source, con
       hash.to_field(field, nodes.data(), leaf_keys, leaves);
       std::copy_n(less_sum(field, lot.seeds[peer].at(key_plane, tree), leaf_keys, leaves).data(), field.width(),
                   surplus + tree * field.width());
-    }
+    });
   });
-  messages = swap_blocks(network, messages);
+  messages = network.swap_vectors(Tag::vole_trees, messages);
   for (const size_t peer : network.peers()) {
-    Prg keys(tree_keys(lot, peer, network.self()));
-    for (size_t tree = 0; tree < lot.trees; ++tree) {
-      TreeHash hash(keys);
-      const size_t missed = missed_leaf(depth, [&](size_t level) { return ot.choice(peer, tree * depth + level); });
+    each_tree(lot, peer, network.self(), [&](size_t tree, TreeHash& hash) {
+      const size_t missed = missed_in(ot, peer, tree, depth);
       ot.received_pads(peer, tree * depth, depth, 0, pads.data());
       receive_ordinary_tree(hash, missed, pads.data(), &messages[peer][tree * 2 * depth], nodes);
       hash.to_field(field, nodes.data(), points[peer].at(mac_plane, tree * leaves), leaves);
       place_point(field, points[peer], tree * leaves, leaves, missed, lot.seeds[peer], tree,
                   surpluses[peer].at(0, tree));
-    }
+    });
   }
   check_points(party, lot, points);
   return points;
@@ -154,10 +152,8 @@ Voles pseudorandom_points(const VoleParty& party, TransferSource<Passive>& sourc
   std::vector<Blocks> messages(network.parties());
   // For each tree: the sums of the left and the right leaves, each under a pad, and then the surplus.
   const auto sums = party.swap_elements(Tag::vole_sums, 3 * lot.trees, [&](size_t peer, Word* out) {
-    Prg keys(tree_keys(lot, network.self(), peer));
     messages[peer].resize(lot.trees * (depth - 1));
-    for (size_t tree = 0; tree < lot.trees; ++tree, out += 3 * width) {
-      TreeHash hash(keys);
+    each_tree(lot, network.self(), peer, [&](size_t tree, TreeHash& hash) {
       send_correlated_tree(hash, ot.delta(peer), party.random.next<Block>(), ot.sent(peer) + tree * depth, upper,
                            &messages[peer][tree * (depth - 1)]);
       split_level(hash, nodes);
@@ -169,14 +165,13 @@ Voles pseudorandom_points(const VoleParty& party, TransferSource<Passive>& sourc
       for (const size_t side : {0, 1}) field.sum_add(out + side * width, leaf_keys + side * half * width, half);
       std::copy_n(less_sum(field, lot.seeds[peer].at(key_plane, tree), leaf_keys, leaves).data(), width,
                   out + 2 * width);
-    }
+      out += 3 * width;
+    });
   });
-  messages = swap_blocks(network, messages);
+  messages = network.swap_vectors(Tag::vole_trees, messages);
   for (const size_t peer : network.peers()) {
-    Prg keys(tree_keys(lot, peer, network.self()));
-    for (size_t tree = 0; tree < lot.trees; ++tree) {
-      TreeHash hash(keys);
-      const size_t missed = missed_leaf(depth, [&](size_t level) { return ot.choice(peer, tree * depth + level); });
+    each_tree(lot, peer, network.self(), [&](size_t tree, TreeHash& hash) {
+      const size_t missed = missed_in(ot, peer, tree, depth);
       receive_correlated_tree(hash, missed & (half - 1), ot.received(peer) + tree * depth,
                               &messages[peer][tree * (depth - 1)], upper);
       split_level(hash, nodes);
@@ -197,7 +192,7 @@ Voles pseudorandom_points(const VoleParty& party, TransferSource<Passive>& sourc
       set_at(macs, leaves, width, missed ^ half, sibling.data());
       place_point(field, points[peer], tree * leaves, leaves, missed, lot.seeds[peer], tree,
                   sums[peer].at(0, 3 * tree + 2));
-    }
+    });
   }
   return points;
 }
@@ -222,23 +217,19 @@ Voles correlated_points(const VoleParty& party, const PointLot& lot) {
   Blocks transfers(depth);
   std::vector<Blocks> messages(network.parties());
   for (const size_t peer : network.peers()) {
-    Prg keys(tree_keys(lot, network.self(), peer));
     messages[peer].resize(lot.trees * depth);
-    for (size_t tree = 0; tree < lot.trees; ++tree) {
-      TreeHash hash(keys);
+    each_tree(lot, network.self(), peer, [&](size_t tree, TreeHash& hash) {
       const Block* seed_keys = blocks(lot.seeds[peer].at(key_plane, tree * (1 + depth)));
       kernels().binary_multiply(transfers.data(), blocks(differences[peer].at(0, tree * depth)), 1, blocks(party.delta),
                                 0, depth);
       for (size_t level = 0; level < depth; ++level) transfers[level] ^= seed_keys[1 + level];
       send_correlated_tree(hash, seed_keys[0], party.random.next<Block>(), transfers.data(),
                            {blocks(points[peer].at(key_plane, tree * leaves)), leaves}, &messages[peer][tree * depth]);
-    }
+    });
   }
-  messages = swap_blocks(network, messages);
+  messages = network.swap_vectors(Tag::vole_trees, messages);
   for (const size_t peer : network.peers()) {
-    Prg keys(tree_keys(lot, peer, network.self()));
-    for (size_t tree = 0; tree < lot.trees; ++tree) {
-      TreeHash hash(keys);
+    each_tree(lot, peer, network.self(), [&](size_t tree, TreeHash& hash) {
       const Block* macs = blocks(lot.seeds[peer].at(mac_plane, tree * (1 + depth)));
       for (size_t level = 0; level < depth; ++level)
         transfers[level] = macs[1 + level] ^ (macs[0] & is_chosen(peer, tree, level));
@@ -246,7 +237,7 @@ Voles correlated_points(const VoleParty& party, const PointLot& lot) {
                               {blocks(points[peer].at(mac_plane, tree * leaves)), leaves});
       place_point(party.field, points[peer], tree * leaves, leaves, missed[peer][tree], lot.seeds[peer],
                   tree * (1 + depth), Element{}.data());
-    }
+    });
   }
   return points;
 }

@@ -60,14 +60,25 @@ SilentOt<Level>::SilentOt(Network& network, const Digest& session, Prg& random, 
   const size_t count = base_count(shape);
   first.extend_random(count);
   for (const size_t peer : network.peers()) {
-    auto& [sending, receiving, delta] = pairs_[peer];
-    delta = first.delta(peer);
-    sending.base.assign(first.sent(peer), first.sent(peer) + count);
-    receiving.base.assign(first.received(peer), first.received(peer) + count);
-    clear_lowest_bits(sending.base);
-    clear_lowest_bits(receiving.base);
-    for (size_t i = 0; i < count; ++i) receiving.base[i].low |= first.choice(peer, i);
+    pairs_[peer].delta = first.delta(peer);
+    std::vector<Block> sent(first.sent(peer), first.sent(peer) + count);
+    std::vector<Block> received(first.received(peer), first.received(peer) + count);
+    clear_lowest_bits(sent);
+    clear_lowest_bits(received);
+    for (size_t i = 0; i < count; ++i) received[i].low |= first.choice(peer, i);
+    set_base(pairs_[peer], sent.data(), received.data());
   }
+}
+
+template <class Level>
+void SilentOt<Level>::set_base(Pair& pair, const Block* sent, const Block* received) const {
+  pair.secrets.resize(2 * shape_.secrets);
+  for (size_t i = 0; i < shape_.secrets; ++i) {
+    pair.secrets[2 * i] = sent[i];
+    pair.secrets[2 * i + 1] = received[i];
+  }
+  pair.sending.base.assign(sent + shape_.secrets, sent + base_count(shape_));
+  pair.receiving.base.assign(received + shape_.secrets, received + base_count(shape_));
 }
 
 template <class Level>
@@ -87,17 +98,14 @@ void SilentOt<Level>::extend(Bytes choices) {
   this->begin_batch();
   next_batch(8 * choices.size());
   Network& network = this->network();
-  std::vector<std::vector<std::byte>> mine(network.parties()), theirs(network.parties());
+  std::vector<std::vector<std::byte>> mine(network.parties());
   for (const size_t peer : network.peers()) {
     mine[peer].assign(choices.begin(), choices.end());
-    theirs[peer].resize(choices.size());
     const Block* block = received(peer);
     for (std::byte& flips : mine[peer])
       for (int bit = 0; bit < 8; ++bit) flips ^= static_cast<std::byte>((block++->low & 1) << bit);
   }
-  network.exchange_each(
-      Tag::silent_flips, [&](size_t peer) { return Bytes(mine[peer]); },
-      [&](size_t peer) { return MutableBytes(theirs[peer]); });
+  const auto theirs = network.swap_vectors(Tag::silent_flips, mine);
   for (const size_t peer : network.peers()) {
     const std::array<Block, 2> by_flip{Block{}, delta(peer)};  // flips are public
     Block* block = &pairs_[peer].sending.ready[first_];
@@ -109,21 +117,21 @@ void SilentOt<Level>::extend(Bytes choices) {
 
 template <class Level>
 void SilentOt<Level>::next_batch(size_t count) {
-  const size_t group = shape_.lot * shape_.leaves(), base_lots = ceil_div(base_count(shape_), group);
+  const size_t usable_trees = shape_.usable_trees(base_count(shape_));
   first_ = end_;
   if (made_ - first_ < count) {
     for (const size_t peer : this->network().peers()) {
       for (Side* side : {&pairs_[peer].sending, &pairs_[peer].receiving}) {
         std::copy(side->ready.data() + first_, side->ready.data() + made_, side->ready.data());
-        side->ready.reserve(count + base_lots * group);  // untouched memory is free, and growing would copy
+        side->ready.reserve(count + (shape_.trees - usable_trees) *
+                                        shape_.leaves());  // untouched memory is free, and growing would copy
       }
     }
     made_ -= std::exchange(first_, 0);
   }
-  const size_t usable_trees = shape_.trees - shape_.lot * base_lots;
   while (made_ - first_ < count) {
     if (next_tree_ == usable_trees) start_iteration();
-    grow(std::min(shape_.lot * ceil_div(count - made_, group), usable_trees - next_tree_));
+    grow(std::min(shape_.trees_for(count - made_), usable_trees - next_tree_));
   }
   end_ = first_ + count;
 }
@@ -133,8 +141,7 @@ void SilentOt<Level>::start_iteration() {
   const size_t start = made_;
   grow(shape_.trees - next_tree_);
   for (const size_t peer : this->network().peers())
-    for (Side* side : {&pairs_[peer].sending, &pairs_[peer].receiving})
-      std::copy_n(&side->ready[start], side->base.size(), side->base.data());
+    set_base(pairs_[peer], &pairs_[peer].sending.ready[start], &pairs_[peer].receiving.ready[start]);
   made_ = start;
   next_tree_ = 0;
   ++iteration_;
@@ -155,33 +162,31 @@ Block SilentOt<Level>::lot_seed(size_t sender, size_t receiver) const {
 template <class Level>
 void SilentOt<Level>::grow(size_t trees) {
   Network& network = this->network();
-  std::vector<std::vector<Block>> mine(network.parties()), theirs(network.parties());
+  std::vector<std::vector<Block>> mine(network.parties());
   for (const size_t peer : network.peers()) {
     mine[peer].resize(trees * message_blocks<Level>(shape_.depth));
-    theirs[peer].resize(mine[peer].size());
     send_trees(peer, trees, mine[peer].data());
   }
-  network.exchange_each(
-      Tag::silent_trees, [&](size_t peer) { return std::as_bytes(std::span(mine[peer])); },
-      [&](size_t peer) { return std::as_writable_bytes(std::span(theirs[peer])); });
+  const auto theirs = network.swap_vectors(Tag::silent_trees, mine);
   for (const size_t peer : network.peers()) receive_trees(peer, trees, theirs[peer].data());
   if constexpr (is_active<Level>) check_trees(trees);
   for (const size_t peer : network.peers())
-    for (Side* side : {&pairs_[peer].sending, &pairs_[peer].receiving})
-      add_lpn_samples(shape_, side->base.data(), next_tree_ * shape_.leaves(), lot(*side, trees));
+    add_lpn_samples(shape_, pairs_[peer].secrets.data(), next_tree_ * shape_.leaves(), lot(pairs_[peer].sending, trees),
+                    lot(pairs_[peer].receiving, trees));
   made_ += trees * shape_.leaves();
   next_tree_ += trees;
 }
 
 template <class Level>
 void SilentOt<Level>::send_trees(size_t peer, size_t trees, Block* message) {
-  auto& [side, unused, delta] = pairs_[peer];
+  Side& side = pairs_[peer].sending;
+  const Block& delta = pairs_[peer].delta;
   const size_t depth = shape_.depth;
   Prg keys(lot_seed(this->network().self(), peer));
   std::vector<Block> zero_pads(depth), one_pads(depth);
   for (size_t tree = 0; tree < trees; ++tree, message += message_blocks<Level>(depth)) {
     const std::span<Block> leaves = lot(side, trees).subspan(tree * shape_.leaves(), shape_.leaves());
-    const Block* transfers = &side.base[shape_.secrets + (next_tree_ + tree) * depth];
+    const Block* transfers = &side.base[(next_tree_ + tree) * depth];
     TreeHash hash(keys);
     if constexpr (is_active<Level>) {
       AesKey pad_key;
@@ -206,7 +211,7 @@ void SilentOt<Level>::receive_trees(size_t peer, size_t trees, const Block* mess
   side.missed.clear();
   for (size_t tree = 0; tree < trees; ++tree, message += message_blocks<Level>(depth)) {
     const std::span<Block> leaves = lot(side, trees).subspan(tree * shape_.leaves(), shape_.leaves());
-    const Block* transfers = &side.base[shape_.secrets + (next_tree_ + tree) * depth];
+    const Block* transfers = &side.base[(next_tree_ + tree) * depth];
     const size_t missed =
         side.missed.emplace_back(missed_leaf(depth, [&](size_t level) { return transfers[level].low & 1; }));
     TreeHash hash(keys);
@@ -231,7 +236,7 @@ void SilentOt<Level>::receive_trees(size_t peer, size_t trees, const Block* mess
 template <class Level>
 void SilentOt<Level>::check_trees(size_t trees) {
   Network& network = this->network();
-  const size_t masks = shape_.secrets + shape_.trees * shape_.depth + next_tree_ / shape_.lot * check_transfers;
+  const size_t masks = shape_.trees * shape_.depth + next_tree_ / shape_.lot * check_transfers;
   std::vector<TreeChallenge> challenges(network.parties());
   std::vector<Digest> expected(network.parties()), answers(network.parties());
   AesKey key;
@@ -251,10 +256,10 @@ void SilentOt<Level>::check_trees(size_t trees) {
   }
   challenges = network.swap(Tag::silent_challenge, challenges);
   for (const size_t peer : network.peers()) {
-    auto& [side, unused, delta] = pairs_[peer];
+    Side& side = pairs_[peer].sending;
     kernels().expand_key(challenges[peer].seed, key);
     const Block sum = weighed(key, lot(side, trees)) ^ packed_transfers(&side.base[masks]) ^
-                      kernels().binary_dot(&challenges[peer].masked_weights, &delta, 1);
+                      kernels().binary_dot(&challenges[peer].masked_weights, &pairs_[peer].delta, 1);
     answers[peer] = hash_of_sum(lot_seed(network.self(), peer), sum);
   }
   answers = network.swap(Tag::silent_response, answers);

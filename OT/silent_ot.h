@@ -31,13 +31,14 @@ class SilentOt final : public CorrelatedOt<Level> {
 
  private:
   struct Side {
-    /// The LPN secrets, then a transfer for each level of each tree, then those that mask the checks.
+    /// A transfer for each level of each tree, then those that mask the checks.
     std::vector<Block> base;
     std::vector<Block> ready;
     std::vector<size_t> missed;  // by the receiver, in each tree of the latest lot
   };
   struct Pair {
     Side sending, receiving;
+    std::vector<Block> secrets;  // of LPN: the two sides' in turn
     Block delta;
   };
 
@@ -45,6 +46,7 @@ class SilentOt final : public CorrelatedOt<Level> {
   /// Appends the transfers of the next `trees` trees to those that are ready.
   void grow(size_t trees);
   void start_iteration();
+  void set_base(Pair& pair, const Block* sent, const Block* received) const;
   std::span<Block> lot(Side& side, size_t trees) const;
   void send_trees(size_t peer, size_t trees, Block* message);
   void receive_trees(size_t peer, size_t trees, const Block* message);

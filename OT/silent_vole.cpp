@@ -1,7 +1,5 @@
 #include "OT/silent_vole.h"
 
-#include <utility>
-
 namespace marbled {
 
 template <class Level>
@@ -26,9 +24,8 @@ size_t SilentVole<Level>::base_count() const {
 
 template <class Level>
 Voles SilentVole<Level>::take(size_t count) {
-  if (std::exchange(is_broken_, true)) throw CheckFailed("the VOLE keys were discarded after a failure");
-  const size_t group = shape_.lot * shape_.leaves();
-  const size_t usable_trees = shape_.trees - shape_.lot * ceil_div(base_count(), group);
+  fuse_.begin_step();
+  const size_t usable_trees = shape_.usable_trees(base_count());
   Voles taken = party_.zeros(count);
   for (size_t done = 0; done < count;) {
     if (used_ == made_) {
@@ -37,7 +34,7 @@ Voles SilentVole<Level>::take(size_t count) {
         next_tree_ = next_seed_ = 0;
         ++iteration_;
       }
-      const size_t trees = std::min(shape_.lot * ceil_div(count - done, group), usable_trees - next_tree_);
+      const size_t trees = std::min(shape_.trees_for(count - done), usable_trees - next_tree_);
       ready_ = grow(trees);
       used_ = 0;
       made_ = trees * shape_.leaves();
@@ -47,7 +44,7 @@ Voles SilentVole<Level>::take(size_t count) {
     used_ += piece;
     done += piece;
   }
-  is_broken_ = false;
+  fuse_.complete_step();
   return taken;
 }
 

@@ -32,7 +32,7 @@ class SilentVole {
   Voles base_;  // the LPN secrets, then the seeds of each lot of trees and of its check
   Voles ready_;
   size_t used_ = 0, made_ = 0, iteration_ = 0, next_tree_ = 0, next_seed_ = 0;
-  bool is_broken_ = false;
+  Fuse fuse_;
 };
 
 }  // namespace marbled

@@ -3,9 +3,6 @@
 namespace marbled {
 namespace {
 
-/// Silent VOLE starts from about as many values by COPE as it has secrets.
-constexpr size_t long_job = 2 * field_lpn.secrets;
-
 KeyProducts products_for(Worker<Active>& worker, const Field& field, const Word* key) {
   return {worker.transfers().extend(KeyProducts::key_choices(field, key)), worker.session().network(), field, key};
 }
@@ -20,7 +17,7 @@ Authenticator::Authenticator(Workers<Active>& workers, const Field& field, const
       expected_(expected) {}
 
 Planes Authenticator::macs(const Planes& values, std::optional<size_t> owner) {
-  if (!vole_ && std::max(values.length(), foreseen(expected_, used_)) >= long_job) {
+  if (!vole_ && std::max(values.length(), foreseen(expected_, used_)) >= most_cope_values) {
     Session& session = workers_.first().session();
     const Digest context = Hasher("MAC VOLE").add(session.id(), field_.modulus()).digest();
     vole_ = std::make_unique<SilentVole<Active>>(session.network(), context, session.random(),

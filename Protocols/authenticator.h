@@ -9,6 +9,9 @@
 
 namespace marbled {
 
+/// A longer job takes silent VOLE, which starts from about as many values by COPE as it has secrets.
+inline constexpr size_t most_cope_values = 2 * field_lpn.secrets;
+
 class Authenticator {
  public:
   /// `key` is this party's share of the MAC key, and outlives this object. `expected` counts the job's values.

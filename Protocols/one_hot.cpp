@@ -1,5 +1,7 @@
 #include "Protocols/one_hot.h"
 
+#include "Protocols/products.h"
+
 namespace marbled {
 namespace {
 
@@ -32,9 +34,7 @@ Planes multiply(const Sharing<Level>& sharing, const Planes& x, const Planes& y,
   UncheckedOpenings unchecked;
   const Planes opened = sharing.open(Tag::one_hot, Domain::prime, masked, unchecked);
   sharing.check(unchecked);
-  sharing.add_scaled(Domain::prime, triple[2], y, opened.at());
-  sharing.add_scaled(Domain::prime, triple[2], triple[0], opened.at(0, count));
-  return std::move(triple[2]);
+  return beaver_products(sharing, Domain::prime, std::move(triple), opened.at(), opened.at(0, count));
 }
 
 }  // namespace

@@ -7,6 +7,15 @@ constexpr size_t most_per_exchange = size_t{1} << 17;
 
 }  // namespace
 
+// x * y = c + (x - a) * (b + (y - b)) + (y - b) * a
+Planes beaver_products(const Shares& shares, Domain domain, Batch triples, const Word* x_masked, const Word* y_masked) {
+  Planes &a = triples[0], &b = triples[1], &products = triples[2];
+  shares.add_public(domain, b, y_masked);
+  for (size_t plane = 0; plane < shares.planes(); ++plane)
+    shares.field(domain).multiply_add_two(products.at(plane), b.at(plane), x_masked, a.at(plane), y_masked, a.length());
+  return std::move(products);
+}
+
 void ProductQueue::push(const Planes& x, const Planes& y, Promise product) {
   const size_t count = std::max(x.length(), y.length());
   requests_.push_back({x.part(0, x.length()), y.part(0, y.length()), {}, count, 0, product});
@@ -93,14 +102,9 @@ void ProductQueue::finish(const Planes& opened) {
   finish_matrices(opened);
   const size_t total = due();
   if (total == 0) return;
-  // x * y = c + (x - a) * (b + (y - b)) + (y - b) * a
-  const Word *x_masked = opened.at(), *y_masked = opened.at(0, total);
-  Planes &a = triples_[0], &b = triples_[1], &products = triples_[2];
-  shares_.add_public(domain_, b, y_masked);
   const Field& field = shares_.field(domain_);
-  for (size_t plane = 0; plane < shares_.planes(); ++plane)
-    field.multiply_add_two(products.at(plane), b.at(plane), x_masked, a.at(plane), y_masked, total);
-
+  const Planes products =
+      beaver_products(shares_, domain_, std::exchange(triples_, {}), opened.at(), opened.at(0, total));
   each_stretch([&](Request& request, size_t index, size_t position, size_t count) {
     Planes& result = request.product.value();
     request.done = index + count;
@@ -109,7 +113,6 @@ void ProductQueue::finish(const Planes& opened) {
       field.sum_add(result.at(plane, index / request.shape.inner), products.at(plane, position), count);
   });
   waiting_ -= total;
-  triples_.clear();
   for (; !requests_.empty() && requests_.front().done == requests_.front().count; requests_.pop_front())
     requests_.front().product.keep();
 }

@@ -7,6 +7,9 @@
 
 namespace marbled {
 
+/// Turns triples into the products of x and y, given x - a and y - b in the clear.
+Planes beaver_products(const Shares& shares, Domain domain, Batch triples, const Word* x_masked, const Word* y_masked);
+
 class ProductQueue {
  public:
   ProductQueue(const Shares& shares, Domain domain) : shares_(shares), domain_(domain) {}

@@ -12,6 +12,13 @@ class Semi final : public Preprocessor<Passive> {
  public:
   Semi(const Sharing<Passive>& sharing, Workers<Passive>& workers) : Preprocessor(sharing), workers_(workers) {}
 
+  /// What to expect of a program that reads at secret indices. The compiler counts a demultiplexer's triples for
+  /// those, and point functions take none, so then batches must follow what is used.
+  static ByDomain<Counts> with_one_hots(ByDomain<Counts> counts, size_t parties) {
+    if (has_point_functions(parties)) counts.prime.materials[static_cast<size_t>(Material::triples)] = 0;
+    return counts;
+  }
+
   Batch triples(Domain domain, size_t count) override {
     const Field& field = sharing().field(domain);
     Batch batch = batch_of(uniform(domain, count), uniform(domain, count), field.vector(count));
@@ -29,12 +36,14 @@ class Semi final : public Preprocessor<Passive> {
 
   Batch one_hots(size_t bits, size_t lanes) override {
     Session& session = sharing().session();
-    if (session.parties() != 2) return Preprocessor::one_hots(bits, lanes);
+    if (!has_point_functions(session.parties())) return Preprocessor::one_hots(bits, lanes);
     if (!generator_) generator_.emplace(session.network(), session.id(), session.random());
     return point_function_one_hots(sharing(), *generator_, bits, lanes);
   }
 
  private:
+  static bool has_point_functions(size_t parties) { return parties == 2; }
+
   Batch binary_bits(size_t count) override {
     return batch_of(random_bits(sharing().field(Domain::binary), sharing().session().random(), count));
   }

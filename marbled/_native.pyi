@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 Words = NDArray[np.uint64]
 
 max_parties: int
+most_cope_values: int
 
 class Host(Protocol):
     def print(self, party: int | None, text: bytes) -> None: ...

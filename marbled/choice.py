@@ -43,8 +43,6 @@ MEASURED = {
     "highgear": Costs(Cost(0.5, 0.3, 26e6), Cost(9.5e-6, 3.5e-6, 1_050), Cost(1.7e-6, 0.6e-6, 200), 759, 290, 35),
 }
 MEASURED_DEGREE = 32_768
-# MASCOT authenticates five values for a product. Past this many it uses silent VOLE, which costs next to nothing.
-MOST_COPE_VALUES = 33_280
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,8 @@ def seconds(job: Job, options: dict[str, Any]) -> float:
             return math.inf
     else:
         scale = (int(options["prime"]).bit_length() / costs.size) ** 2
-        values = min(values + 5 * products, MOST_COPE_VALUES)
+        # MASCOT authenticates five values for a product. Past COPE it uses silent VOLE, which costs next to nothing.
+        values = min(values + 5 * products, _native.most_cope_values)
     counted = (costs.setup, setups), (costs.product, products), (costs.value, values)
     return scale * sum(count * cost.total(peers, job.network) for cost, count in counted)
 

@@ -129,7 +129,7 @@ def run(loaded: programs.Loaded, settings: Settings) -> dict[str, Any]:
 def benchmark(names: list[str], settings: Settings) -> dict[str, dict[str, float]]:
     """Runs primitives among one set of parties."""
     parties = settings.parties or 2
-    job = {"benchmarks": names or _native.benchmark_names(), "options": settings.native_options(parties)}
+    job = {"benchmarks": names, "options": settings.native_options(parties)}
     results = launcher.launch([job] * parties, settings.thread_count(parties), lambda *_event: None)
     return {
         name: {"items": items, "seconds": seconds, "bytes": sum(result[name][2] for result in results)}

@@ -105,6 +105,7 @@ PYBIND11_MODULE(_native, module) {
   using Unlocked = py::call_guard<py::gil_scoped_release>;
   py::register_local_exception_translator(translate);
   module.attr("max_parties") = max_parties;
+  module.attr("most_cope_values") = most_cope_values;
 
   py::class_<Program>(module, "Program")
       .def(py::init(

@@ -81,9 +81,7 @@ class PartyRun {
     }
     if (options_.protocol == "semi") {
       const Sharing<Passive> sharing(session_, fields_);
-      // The compiler counts triples for those, and point functions take none, so batches must follow what is used.
-      if (options_.parties == 2 && reads_at_secret_indices(program_))
-        counts_.prime.materials[static_cast<size_t>(Material::triples)] = 0;
+      if (reads_at_secret_indices(program_)) counts_ = Semi::with_one_hots(counts_, options_.parties);
       Workers<Passive> workers(networks_, session_.id(), random_, options_.message_bytes,
                                transfer_plan(options_, fields_, counts_, 1));
       Semi semi(sharing, workers);

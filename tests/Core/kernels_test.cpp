@@ -138,9 +138,11 @@ TEST_P(KernelTest, DotProductsGathersAndHiddenWritesAgreeWithPlainLoops) {
     EXPECT_EQ(written, expected);
   }
   const std::vector<std::uint32_t> draws = draw<std::uint32_t>(2 * a.size());
-  std::vector<Block> sums = a, expected = a;
-  for (size_t i = 0; i < draws.size(); ++i) expected[i / 2] ^= b[3 * (i % 2) + draws[i] / 0x55555556];
-  table.add_gathered(sums.data(), b.data(), 3, draws.data(), sums.size());
+  const std::vector<Block> pairs = draw<Block>(12);
+  std::array<std::vector<Block>, 2> sums{a, b}, expected{a, b};
+  for (size_t i = 0; i < draws.size(); ++i)
+    for (const size_t side : {0, 1}) expected[side][i / 2] ^= pairs[2 * (3 * (i % 2) + draws[i] / 0x55555556) + side];
+  table.add_gathered(sums[0].data(), sums[1].data(), pairs.data(), 3, draws.data(), a.size());
   EXPECT_EQ(sums, expected);
 }
 

@@ -138,12 +138,15 @@ bool aborts_or_stays_right(const Edit& edit, Word seed) {
 }
 
 TEST(SilentOt, ASampleSumsTheSecretsAtItsPlaces) {
-  std::vector<Block> secrets(toy.secrets), samples(1500), expected(samples.size());
+  constexpr size_t count = 1500;
+  std::vector<Block> secrets(2 * toy.secrets), samples(2 * count), expected(samples.size());
   Prg({1, 1}).fill(std::as_writable_bytes(std::span(secrets)));
-  std::vector<std::uint32_t> places(samples.size() * lpn_weight);
-  lpn_places(toy, 64, samples.size(), places.data());
-  for (size_t i = 0; i < places.size(); ++i) expected[i / lpn_weight] ^= secrets.at(places[i]);
-  add_lpn_samples(toy, secrets.data(), 64, samples);
+  std::vector<std::uint32_t> places(count * lpn_weight);
+  lpn_places(toy, 64, count, places.data());
+  for (size_t i = 0; i < places.size(); ++i)
+    for (const size_t side : {0, 1})
+      expected[side * count + i / lpn_weight] ^= secrets.at(size_t{2} * places[i] + side);
+  add_lpn_samples(toy, secrets.data(), 64, std::span(samples).first(count), std::span(samples).last(count));
   EXPECT_EQ(samples, expected);
 }
 

@@ -99,7 +99,9 @@ Outcome against(const std::string& modulus, const Edit& edit, Word seed = 0) {
     try {
       held[network.self()].voles = vole.take(256);
     } catch (const CheckFailed&) {
+      const size_t sent = network.bytes_sent();
       EXPECT_THROW(vole.take(1), CheckFailed);
+      EXPECT_EQ(network.bytes_sent(), sent);
       throw;
     }
     held[network.self()].delta = std::move(end.delta);
@@ -134,6 +136,15 @@ TEST(SilentVole, ASenderOpensOnlyWhatItCommittedToAndOnlyToTheRightSum) {
   EXPECT_TRUE(against(default_prime, flip(Tag::point_open)).caught("inconsistent trees"));
   EXPECT_TRUE(against(default_prime, flip(Tag::point_challenge, sizeof(Block))).caught("disagrees"));
   EXPECT_TRUE(against(default_prime, flip(Tag::point_sum)).caught("disagrees"));
+}
+
+TEST(SilentVole, NumbersOutsideTheFieldAbort) {
+  for (const Tag tag : {Tag::vole_base, Tag::vole_response, Tag::vole_sums, Tag::point_challenge}) {
+    const auto all_ones = [&](const Place& place, Message& message) {
+      if (place.tag == tag) std::ranges::fill(message, std::byte{0xff});
+    };
+    EXPECT_TRUE(against(default_prime, all_ones).caught("not in the field")) << name_of(tag);
+  }
 }
 
 // A combination of nothing is zero, so what is claimed for it is the mask alone.

@@ -5,6 +5,7 @@
 
 #include "Protocols/sacrifice.h"
 #include "tests/support/material.h"
+#include "tests/support/sweep.h"
 
 namespace marbled::testing {
 namespace {
@@ -64,6 +65,31 @@ TEST(Mascot, WrongDifferencesOrFlipsAbort) {
         3, lie, [](Network& network) { SilentParty(network, test_primes[0]).silent.triples(Domain::prime, 3); });
     for (const size_t party : {0, 1})
       EXPECT_TRUE(outcomes[party].caught("MACs do not match")) << outcomes[party].message;
+  }
+}
+
+TEST(Mascot, ADifferenceOutsideTheFieldAborts) {
+  const auto all_ones = [](const Place& place, Message& message) {
+    if (place.tag == Tag::vole_values) std::ranges::fill(message, std::byte{0xff});
+  };
+  const auto body = [](Network& network) { SilentParty(network, test_primes[0]).silent.randoms(Domain::prime, 3); };
+  EXPECT_TRUE(run_with_cheater(2, all_ones, body)[0].caught("not in the field"));
+}
+
+TEST(Mascot, EveryChangeToASilentStepAbortsOrIsHarmless) {
+  std::set<Tag> steps{Tag::one_hot};
+  for (auto tag = static_cast<size_t>(Tag::silent_trees); tag <= static_cast<size_t>(Tag::vole_values); ++tag)
+    steps.insert(static_cast<Tag>(tag));
+  // A receiver reads half of a tree's message, and a changed challenge fails at the cheater's own end.
+  const std::set<Tag> partly_unused{Tag::silent_trees,   Tag::silent_challenge, Tag::vole_base,
+                                    Tag::vole_challenge, Tag::vole_trees,       Tag::point_challenge};
+  for (const size_t parties : {2, 3}) {
+    sweep_steps(parties, steps, partly_unused, [](Network& network) {
+      SilentParty party(network, test_primes[0]);
+      const Planes rows = party.reveal(Domain::prime, party.silent.one_hots(2, 1)[0]);
+      EXPECT_EQ(std::count(rows.at(), rows.at(1), Word{0}), 3);
+      EXPECT_EQ(std::count(rows.at(), rows.at(1), *party.prime->one()), 1);
+    });
   }
 }
 
