@@ -139,6 +139,7 @@ LOOP = _op("loop", "= count ; function window", "i", "Runs count iterations, up 
 ENTER = _op("enter", "= ; token", "", "Waits until the iteration before has left the token.", _BARRIER)
 LEAVE = _op("leave", "= ; token", "", "Hands the token to the next iteration.", _BARRIER)
 ONE_HOT = _op("one_hot", "d r = ; bits", "ss", "2^bits secret rows that are 1 in a random row r, and else 0.")
+SECRET_INDEX = _op("secret_index", "d = a ; count", "ss", "a; emulation fails unless 0 <= a < count.")
 
 
 def immediate_types(names: list[str]) -> str:

@@ -2,7 +2,7 @@
 // Passive level grows Half-Tree's correlated trees. Those have no proof against cheaters, so the Active level grows
 // ordinary ones, with Ferret's check; a sender that passes it with a bad tree has guessed where the noise is.
 // A choice rides in its block's lowest bit, and delta's is 1. Departure: trees are grown and checked as they are
-// needed, each lot under 128 fresh transfers, and not an iteration at once.
+// needed, each check under 128 fresh transfers, and not an iteration at once.
 #pragma once
 
 #include "OT/correlated_ot.h"

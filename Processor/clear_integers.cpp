@@ -168,6 +168,15 @@ void check_range(const Step& step, const std::string& what) {
   }
 }
 
+void check_index(const Step& step) {
+  const Integers integers(step.field(Kind::clear));
+  for (size_t i = 0; i < step.source().length(); ++i)
+    if (const mpz_class index = integers.read(step.source().at(0, i)); index < 0 || index >= step.size(0))
+      throw Fault(
+          "the secret index " + index.get_str() + " is out of range for a length of " + std::to_string(step.size(0)),
+          i);
+}
+
 Planes make_constant(const Constant& constant, const Shares& shares) {
   const Integers integers(shares.field(domain_of(constant.kind)));
   mpz_class factor = mpz_class(1) << constant.shift;

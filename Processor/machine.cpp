@@ -40,6 +40,9 @@ std::map<int, double> Machine::timers() const {
 
 void Machine::execute(const Step& step, size_t& outstanding) {
   switch (step.opcode()) {
+    case Opcode::secret_index:
+      if (engine_.is_cleartext()) check_index(step);
+      return step.deliver(batch_of(step.source().part(0, step.source().length())));
     case Opcode::in_range:
       if (engine_.is_cleartext()) check_range(step, program_.texts[step.size(2)]);
       [[fallthrough]];

@@ -111,6 +111,7 @@ void run_integer_unary(const Step& step);
 void run_convert(const Step& step);
 void run_split(const Step& step);
 void check_range(const Step& step, const std::string& what);
+void check_index(const Step& step);
 Planes make_constant(const Constant& constant, const Shares& shares);
 
 /// layout.cpp: moving elements about.

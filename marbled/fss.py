@@ -6,9 +6,12 @@ import operator
 import os
 import socket
 import struct
+import weakref
 import zlib
+from collections.abc import Sized
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,6 +37,29 @@ def _number(value: Any, least: int, most: int, what: str) -> int:
     return number
 
 
+def _typed(value: Any, kind: Any, what: str, expected: str) -> None:
+    if not isinstance(value, kind):
+        raise BadInput(f"{what} must be {expected}, not {type(value).__name__}")
+
+
+def _numbers(values: ArrayLike, most: int, what: str) -> NDArray[np.uint64]:
+    given = values if isinstance(values, np.ndarray) else np.array(values, object)  # else 2^63 beside 1 is a float
+    if given.size and given.dtype.kind in "iub":
+        for extreme in given.min(), given.max():
+            _number(int(extreme), 0, most, what)
+    else:
+        for value in given.flat:
+            _number(value, 0, most, what)
+    return given.astype(np.uint64, copy=False)
+
+
+def _shares(a: ArrayLike, b: ArrayLike, most: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    x, y = _numbers(a, most, "a share"), _numbers(b, most, "a share")
+    if x.shape != y.shape:
+        raise BadInput(f"shares of the shapes {x.shape} and {y.shape} do not belong together")
+    return x, y
+
+
 @dataclass(frozen=True)
 class Ring:
     """The integers modulo 2 to 2^64. Shares are uint64."""
@@ -46,8 +72,8 @@ class Ring:
 
     def add(self, a: ArrayLike, b: ArrayLike) -> NDArray[np.uint64]:
         """Joins two parties' shares."""
-        x, modulus = np.asarray(a, np.uint64), np.uint64(self._size)
-        rest = np.subtract(modulus, np.asarray(b, np.uint64))
+        (x, y), modulus = _shares(a, b, self.modulus - 1), np.uint64(self._size)
+        rest = np.subtract(modulus, y)
         return np.add(np.subtract(x, rest), np.where(x < rest, modulus, np.uint64(0)))
 
     @property
@@ -70,7 +96,8 @@ class Binary:
 
     def add(self, a: ArrayLike, b: ArrayLike) -> NDArray[Any]:
         """Joins two parties' shares."""
-        return np.bitwise_xor(a, b)
+        joined = np.bitwise_xor(*_shares(a, b, 2 ** min(self.bits, 64) - 1))
+        return joined.astype(np.uint8) if self.bits == 1 else joined
 
     @property
     def _size(self) -> int:
@@ -87,8 +114,7 @@ _WORDS, _BIT = Ring(), Binary()
 
 class _Family:
     def __init__(self, bits: Any, is_comparison: bool, group: Group, most_bits: int = MOST_BITS) -> None:
-        if not isinstance(group, Group):
-            raise BadInput(f"the group must be a Ring or a Binary, not {type(group).__name__}")
+        _typed(group, Group, "the group", "a Ring or a Binary")
         self.bits, self.group = _number(bits, 1, most_bits, "the number of a point's bits"), group
         self.native = _native.FunctionFamily(self.bits, is_comparison, group._is_binary, group._size)
 
@@ -121,18 +147,16 @@ class Key:
 
     def evaluate(self, points: ArrayLike) -> NDArray[Any]:
         """This party's shares at public points, in their shape."""
-        family, given = self._family(), np.asarray(points)
-        if given.size and given.dtype.kind not in "iu":
-            raise BadInput(f"points must be integers, not {given.dtype}; give those from 2^63 on as uint64")
-        for extreme in (given.min(), given.max()) if given.size else ():
-            family.point(extreme)
+        family, given = self._family(), _numbers(points, 2**self.bits - 1, "the point")
         shares = family.room(*given.shape)
         family.native.evaluate(self.party, self._body, np.ascontiguousarray(given, np.uint64).ravel(), shares)
         return shares.astype(np.uint8) if self.group == _BIT else shares
 
     def evaluate_all(self) -> NDArray[Any]:
         """Its shares at every point, for up to 30 bits."""
-        family = self._family(MOST_WHOLE_DOMAIN_BITS)
+        if self.bits > MOST_WHOLE_DOMAIN_BITS:
+            raise BadInput(f"evaluate_all takes points of 1 to {MOST_WHOLE_DOMAIN_BITS} bits; use evaluate")
+        family = self._family()
         leaves = family.room_for_leaves()
         family.native.evaluate_everywhere(self.party, self._body, leaves)
         return family.shares_in(leaves)
@@ -144,6 +168,7 @@ class Key:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Key:
+        _typed(data, bytes | bytearray | memoryview, "a stored key", "bytes")
         if len(data) < _HEADER.size + _CHECKSUM.size or data[: len(_MAGIC)] != _MAGIC:
             raise BadInput("this is not the key of a shared function")
         _, version, party, bits, is_comparison, is_binary, size = _HEADER.unpack_from(data)
@@ -157,8 +182,8 @@ class Key:
         key.evaluate([])  # refuses a body that does not fit the header
         return key
 
-    def _family(self, most_bits: int = MOST_BITS) -> _Family:
-        return _Family(self.bits, self.is_comparison, self.group, most_bits)
+    def _family(self) -> _Family:
+        return _Family(self.bits, self.is_comparison, self.group)
 
 
 def _deal(point: int, value: int, bits: int, group: Group, is_comparison: bool) -> tuple[Key, Key]:
@@ -185,17 +210,40 @@ class Identity:
         self.public_key = bytes(self._native.public_key)
 
 
+def _hang_up(connection: socket.socket) -> None:
+    with connection, suppress(OSError):  # the peer may have gone first
+        connection.shutdown(socket.SHUT_RDWR)
+
+
 class Generator:
     """One of two parties that share functions with no dealer. Both must follow the protocol."""
 
     def __init__(self, party: int, connection: socket.socket, identity: Identity, peer_key: bytes) -> None:
         """Runs TLS over the connected socket, and accepts only the holder of `peer_key`."""
         party = _number(party, 0, 1, "the party")
+        _typed(connection, socket.socket, "the connection", "a socket")
+        _typed(identity, Identity, "the identity", "an Identity")
+        _typed(peer_key, Sized, "the peer's key", "bytes")
         if len(peer_key) != len(identity.public_key):
             raise BadInput(f"a public key has {len(identity.public_key)} bytes, not {len(peer_key)}")
+        try:
+            connection.getpeername()
+        except OSError as error:
+            raise BadInput(f"the socket is not connected: {error.strerror}") from None
+        self._hang_up = weakref.finalize(self, _hang_up, connection.dup())
         sockets = [-1 if each == party else os.dup(connection.fileno()) for each in (0, 1)]
         network = _native.connect_tls(party, sockets, identity._native, [list(peer_key)] * 2, False)
         self._party = _native.FunctionParty(network)
+
+    def close(self) -> None:
+        """Ends the connection, so that the other party does not wait."""
+        self._hang_up()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
 
     def dpf(self, point_share: int, value_share: int, bits: int, group: Group = _WORDS) -> NDArray[Any]:
         """Shares at every point. The parties' shares of the point join by XOR, and of the value in the group."""

@@ -37,11 +37,7 @@ def read(values: Any, indices: Any) -> Any:
         raise CompilerError("only an Array of integers or fixed-point numbers can be read at a secret index")
     if values.size > 1 << MOST_BITS:
         raise CompilerError(f"an Array that is read at a secret index has at most 2^{MOST_BITS} cells")
-    bits = values.size.bit_length()
-    # Emulation checks both ends.
-    indices = indices.unsigned(bits, "a secret index")
-    indices = (
-        values.size - 1 - (values.size - 1 - indices).unsigned(bits, "the distance of a secret index from the end")
-    )
+    sources, immediates = (indices.reg,), (values.size,)
+    indices = t.sint.emit(ops.SECRET_INDEX, indices.size, sources, immediates)
     raw = t.sint.concat([(_selector(index, values.size) * values.raw).sum() for index in indices])
     return fixed(raw, values.f, values.k) if isinstance(values, Fixed) else raw

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fetches one record from two servers that hold the same table. Unless they collude, neither learns which."""
 
-import sys
+import argparse
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -24,7 +24,10 @@ def serve(query: bytes) -> bytes:
 
 
 def main() -> None:
-    wanted = int(sys.argv[1]) if len(sys.argv) > 1 else 271_828
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("record", type=int, nargs="?", default=271_828)
+    if not 0 <= (wanted := parser.parse_args().record) < 2**BITS:
+        parser.error(f"the records are 0 to {2**BITS - 1}")
     queries = [bytes(key) for key in fss.dpf(wanted, 1, BITS, fss.Binary())]
     with ProcessPoolExecutor(2) as servers:
         first, second = servers.map(serve, queries)

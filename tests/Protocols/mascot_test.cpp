@@ -80,7 +80,7 @@ TEST(Mascot, EveryChangeToASilentStepAbortsOrIsHarmless) {
   std::set<Tag> steps{Tag::one_hot};
   for (auto tag = static_cast<size_t>(Tag::silent_trees); tag <= static_cast<size_t>(Tag::vole_values); ++tag)
     steps.insert(static_cast<Tag>(tag));
-  // A receiver reads half of a tree's message, and a changed challenge fails at the cheater's own end.
+  // A receiver reads only part of these, and a changed challenge may fail at the cheater's end alone.
   const std::set<Tag> partly_unused{Tag::silent_trees,   Tag::silent_challenge, Tag::vole_base,
                                     Tag::vole_challenge, Tag::vole_trees,       Tag::point_challenge};
   for (const size_t parties : {2, 3}) {

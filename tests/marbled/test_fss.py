@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from marbled import fss
-from marbled.errors import BadInput, Error
+from marbled.errors import BadInput, Error, PeerLost
 
 GROUPS = [fss.Ring(), fss.Ring(2), fss.Ring(1001), fss.Ring(2**64 - 59), *map(fss.Binary, (1, 7, 64, 65, 128))]
 
@@ -78,9 +78,9 @@ def test_no_damaged_key_is_read():
         (lambda: fss.dpf(1, 1, 65), "from 1 to 64"),
         (lambda: fss.dpf(1, 1, 4, 2**32), "must be a Ring or a Binary"),
         (lambda: fss.Ring(2**64 + 1), "modulus"),
-        (fss.dpf(1, 1, 31)[0].evaluate_all, "from 1 to 30"),
+        (fss.dpf(1, 1, 31)[0].evaluate_all, "1 to 30 bits; use evaluate"),
         (lambda: fss.dpf(1, 1, 4)[0].evaluate([3, -1]), "from 0 to 15"),
-        (lambda: fss.dpf(1, 1, 4)[0].evaluate([0.5]), "must be integers"),
+        (lambda: fss.dpf(1, 1, 4)[0].evaluate([0.5]), "must be an integer"),
     ],
 )
 def test_bad_arguments_are_named(call, message):
@@ -115,6 +115,34 @@ def test_two_parties_share_functions_without_a_dealer():
 def test_parties_that_want_different_functions_are_told():
     with pytest.raises(BadInput, match="party 1 has a dpf of 5 bits"):
         together(lambda party, generator: generator.dpf(0, 0, 4 + party))
+
+
+def test_closing_tells_the_other_party():
+    with pytest.raises(PeerLost):
+        together(lambda party, generator: generator.dpf(0, 0, 4) if party else generator.close())
+
+
+def test_plain_lists_of_any_64_bit_numbers_serve_as_points_and_shares():
+    group = fss.Binary(64)
+    first, second = (key.evaluate([7, 2**63]).tolist() for key in fss.dpf(2**63, 2**63 + 1, 64, group))
+    assert group.add(first, second).tolist() == [0, 2**63 + 1]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: fss.Ring(1000).add([5000], [1]), "a share must be from 0 to 999"),
+        (lambda: fss.Ring(1000).add([1.5], [1]), "a share must be an integer"),
+        (lambda: fss.Binary().add(np.array([2]), [1]), "a share must be from 0 to 1"),
+        (lambda: fss.Ring().add([1], [1, 2]), "do not belong together"),
+        (lambda: fss.dpf(0, 0, 4)[0].evaluate([[1, 2], [3]]), "must be an integer"),
+        (lambda: fss.Key.from_bytes(None), "must be bytes"),
+        (lambda: fss.Generator(0, None, fss.Identity(), b""), "must be a socket"),
+    ],
+)
+def test_wrong_shares_and_objects_are_named(call, message):
+    with pytest.raises(BadInput, match=message):
+        call()
 
 
 def test_a_stranger_is_refused():

@@ -31,7 +31,7 @@ def test_a_vector_of_indices():
 
 @pytest.mark.parametrize("index", [-1, 5, 8, 2**70])
 def test_emulation_finds_an_index_out_of_range(index):
-    with pytest.raises(ProgramFailed, match=r"test.mpc:1: .*secret index"):
+    with pytest.raises(ProgramFailed, match=f"test.mpc:1: the secret index {index} is out of range for a length of 5"):
         emulate("print_ln('%s', sint.Array(5)[sint.get_input_from(0)].reveal())", [index])
 
 

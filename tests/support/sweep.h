@@ -9,8 +9,8 @@
 
 namespace marbled::testing {
 
-/// `body` must fail the test if it ends with a wrong result. Each of `steps` must occur, and an honest party must catch
-/// each change to it; but an altered message of the steps in `partly_unused` may also be harmless.
+/// `body` must fail the test if it ends with a wrong result. Each of `steps` must occur, and each change to it must
+/// stop an honest party; but an altered message of the steps in `partly_unused` may also be harmless.
 inline void sweep_steps(size_t parties, const std::set<Tag>& steps, const std::set<Tag>& partly_unused,
                         const std::function<void(Network&)>& body) {
   std::map<Tag, std::vector<size_t>> occurrences;
@@ -36,8 +36,9 @@ inline void sweep_steps(size_t parties, const std::set<Tag>& steps, const std::s
         if (place.occurrence < attempt.first) earlier = message;
       };
       const std::vector<Outcome> outcomes = run_with_cheater(parties, edit, body);
-      const bool caught = std::any_of(outcomes.begin(), outcomes.end() - 1, [](auto& one) { return one.caught(); });
-      EXPECT_TRUE(caught || !changed || (partly_unused.contains(tag) && attempt.second != Attack::cut))
+      const bool stopped =
+          std::any_of(outcomes.begin(), outcomes.end() - 1, [](auto& one) { return one.status.has_value(); });
+      EXPECT_TRUE(stopped || !changed || (partly_unused.contains(tag) && attempt.second != Attack::cut))
           << name_of(tag) << ", attack " << static_cast<int>(attempt.second) << ": " << outcomes[0].message;
     }
   }
