@@ -61,15 +61,15 @@ endfunction()
 add_residue_kernels(plain)
 add_residue_kernels(fma -mavx2 -mfma)
 
-file(GLOB SOURCES CONFIGURE_DEPENDS Core/*.cpp OT/*.cpp FHE/*.cpp Protocols/*.cpp Processor/*.cpp marbled/native/*.cpp)
+file(GLOB SOURCES CONFIGURE_DEPENDS Core/*.cpp OT/*.cpp FHE/*.cpp Protocols/*.cpp GC/*.cpp Processor/*.cpp marbled/native/*.cpp)
 list(FILTER SOURCES EXCLUDE REGEX "/(kernels_x86|residue_kernels|module)\\.cpp$")
 add_library(vm STATIC ${SOURCES} ${GENERATED}/Processor/opcodes.h
                       $<TARGET_OBJECTS:aesni_kernels> $<TARGET_OBJECTS:vaes_kernels>
                       $<TARGET_OBJECTS:plain_residue_kernels> $<TARGET_OBJECTS:fma_residue_kernels>)
 target_link_libraries(vm PUBLIC OpenSSL::SSL ${SODIUM} ${GMPXX} ${GMP} Threads::Threads)
 if(NOT MARBLED_SANITIZE)
-  file(GLOB HOT_OT OT/*.cpp)
-  set_source_files_properties(Core/binary_field.cpp ${HOT_OT} FHE/noise.cpp FHE/rows.cpp FHE/short_proof.cpp
+  file(GLOB HOT_BITS OT/*.cpp GC/*.cpp Protocols/bit_s*.cpp Protocols/tinyot.cpp)
+  set_source_files_properties(Core/binary_field.cpp ${HOT_BITS} FHE/noise.cpp FHE/rows.cpp FHE/short_proof.cpp
                               PROPERTIES COMPILE_OPTIONS -O3)
   # Limbs belong in scalar registers: packing them for a store only stalls the next load.
   set_source_files_properties(Core/prime_field.cpp FHE/plaintexts.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-tree-vectorize")

@@ -4,7 +4,7 @@ BUILD := build/release
 JOBS := $(shell nproc)
 LLVM := 19
 
-FOLDERS := Core OT FHE Protocols Processor marbled/native
+FOLDERS := Core OT FHE Protocols GC Processor marbled/native
 NATIVE := $(wildcard $(addsuffix /*.cpp,$(FOLDERS)) $(addsuffix /*.h,$(FOLDERS)))
 NATIVE_TESTS := $(wildcard tests/*/*.cpp tests/*/*.h)
 MODULES := $(shell find Compiler marbled -name '*.py')

@@ -6,18 +6,27 @@ import hashlib
 import struct
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from Compiler.circuits.netlist import Circuit
 from Compiler.instructions import FORMAT_VERSION, KINDS, OPS, Op
 
 MAGIC = b"MARBLED\0"
 MATERIALS = ("triples", "squares", "bits", "randoms")
+BIT_MATERIALS = ("AND gates", "garbled AND gates", "random secret bits", "daBits", "GF(2^128) daBits", "bits of sums")
+FIELD_KINDS = KINDS.index("b")  # all that version 1 has
 
 
 class Counts(NamedTuple):
     materials: dict[str, int]
     masks: list[int]  # by owner
+
+
+class BitCounts(NamedTuple):
+    materials: dict[str, int]
+    masks: list[int]  # by owner
+    edabits: dict[tuple[int, int], int]  # by length and strictness
 
 
 class PlannedInput(NamedTuple):
@@ -66,6 +75,12 @@ class Header:
     memory: list[int]
     counts: list[Counts]  # of the prime field and of GF(2^128)
     inputs: list[PlannedInput]
+    bit_counts: BitCounts | None = None  # absent in version 1
+    is_garbled: bool = False
+
+    @property
+    def version(self) -> int:
+        return 1 if self.bit_counts is None else FORMAT_VERSION
 
 
 @dataclass
@@ -76,6 +91,7 @@ class Bytecode:
     constants: list[Constant]
     functions: list[Code]
     counts_are_exact: bool = False  # known only while compiling
+    circuits: list[Circuit] = field(default_factory=list)
 
 
 def _blob(data: str | bytes) -> bytes:
@@ -107,6 +123,16 @@ def _counts(counts: Counts) -> bytes:
     return struct.pack("<4Q", *counts.materials.values()) + _list(counts.masks, struct.Struct("<Q").pack)
 
 
+def _bit_counts(counts: BitCounts) -> bytes:
+    edabits = _list([*counts.edabits.items()], lambda entry: struct.pack("<2IQ", *entry[0], entry[1]))
+    return struct.pack("<6Q", *counts.materials.values()) + _list(counts.masks, struct.Struct("<Q").pack) + edabits
+
+
+def _circuit(circuit: Circuit) -> bytes:
+    inputs, outputs = (array("I", [len(numbers), *numbers]).tobytes() for numbers in (circuit.inputs, circuit.outputs))
+    return _blob(circuit.name) + inputs + struct.pack("<I", len(circuit.gates) // 2) + circuit.gates.tobytes() + outputs
+
+
 def _input(entry: PlannedInput) -> bytes:
     tail = struct.pack("<3iQI", *entry.number_format, entry.count, entry.location)
     return struct.pack("<i", entry.party) + _blob(entry.kind) + tail
@@ -118,15 +144,17 @@ def encode(bytecode: Bytecode) -> bytes:
     body = b"".join(
         [
             MAGIC,
-            struct.pack("<I", FORMAT_VERSION),
+            struct.pack("<I", header.version),
             _blob(header.name),
             _blob(header.prime),
-            struct.pack(f"<5IQ{len(KINDS)}I", *limits, header.rounds, *header.memory),
+            struct.pack(f"<5IQ{len(header.memory)}I", *limits, header.rounds, *header.memory),
             *map(_counts, header.counts),
+            _bit_counts(header.bit_counts) + struct.pack("<I", header.is_garbled) if header.bit_counts else b"",
             _list(header.inputs, _input),
             _list(bytecode.texts, _blob),
             _list(bytecode.locations, lambda location: struct.pack("<2I", *location)),
             _list(bytecode.constants, _constant),
+            _list(bytecode.circuits, _circuit) if header.bit_counts else b"",
             _list(bytecode.functions, _function),
         ]
     )
@@ -135,7 +163,7 @@ def encode(bytecode: Bytecode) -> bytes:
 
 class _Reader:
     def __init__(self, data: bytes) -> None:
-        self.data, self.position = data, len(MAGIC) + 4
+        self.data, self.position = data, len(MAGIC)
 
     def numbers(self, layout: str) -> tuple[int, ...]:
         values = struct.unpack_from("<" + layout, self.data, self.position)
@@ -155,6 +183,17 @@ class _Reader:
 
     def counts(self) -> Counts:
         return Counts(dict(zip(MATERIALS, self.numbers("4Q"), strict=True)), self.several(lambda: self.numbers("Q")[0]))
+
+    def bit_counts(self) -> BitCounts:
+        materials = dict(zip(BIT_MATERIALS, self.numbers("6Q"), strict=True))
+        masks = self.several(lambda: self.numbers("Q")[0])
+        return BitCounts(materials, masks, dict(self.several(lambda: (self.numbers("2I"), self.numbers("Q")[0]))))
+
+    def words(self, per_item: int = 1) -> tuple[int, ...]:
+        return self.numbers(f"{per_item * self.numbers('I')[0]}I")
+
+    def circuit(self) -> Circuit:
+        return Circuit(self.text(), self.words(), array("I", self.words(2)), self.words())
 
     def planned_input(self) -> PlannedInput:
         return PlannedInput(self.numbers("i")[0], self.text(), self.numbers("3i"), *self.numbers("QI"))
@@ -178,14 +217,15 @@ class _Reader:
 def decode(data: bytes) -> Bytecode:
     """Reads a file that the VM's verifier has accepted."""
     source = _Reader(data)
+    has_bits = source.numbers("I")[0] > 1
     name, prime = source.text(), source.text()
     prime_bits, security, parties, fewest, compared_bits, rounds = source.numbers("5IQ")
-    memory, counts = list(source.numbers(f"{len(KINDS)}I")), [source.counts(), source.counts()]
-    inputs = source.several(source.planned_input)
-    return Bytecode(
-        Header(name, prime, prime_bits, security, parties, fewest, compared_bits, rounds, memory, counts, inputs),
-        source.several(source.text),
-        source.several(lambda: source.numbers("2I")),
-        source.several(source.constant),
-        source.several(source.function),
-    )
+    memory = list(source.numbers(f"{len(KINDS) if has_bits else FIELD_KINDS}I"))
+    counts = [source.counts(), source.counts()]
+    header = Header(name, prime, prime_bits, security, parties, fewest, compared_bits, rounds, memory, counts, [])
+    if has_bits:
+        header.bit_counts, header.is_garbled = source.bit_counts(), bool(source.numbers("I")[0])
+    header.inputs = source.several(source.planned_input)
+    texts, locations = source.several(source.text), source.several(lambda: source.numbers("2I"))
+    constants, circuits = source.several(source.constant), source.several(source.circuit) if has_bits else []
+    return Bytecode(header, texts, locations, constants, source.several(source.function), circuits=circuits)

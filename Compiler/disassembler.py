@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, cycle
 
 from Compiler.bytecode import Bytecode, Code, Header, Step
-from Compiler.instructions import FORMAT_VERSION, IMMEDIATE_TYPES, LEVEL_SHIFT
+from Compiler.instructions import IMMEDIATE_TYPES, LEVEL_SHIFT
 
 _SHOWN_ELEMENTS = 8
 
@@ -18,6 +18,9 @@ def summary(header: Header) -> Iterator[str]:
         for name, count in (*counts.materials.items(), ("input masks", sum(counts.masks))):
             if count or (not field and name in ("triples", "bits")):
                 yield f"{field}{name}: {count:,}"
+    if bits := header.bit_counts:
+        named = *bits.materials.items(), ("edaBits", sum(bits.edabits.values())), ("input bits", sum(bits.masks))
+        yield from (f"{name}: {count:,}" for name, count in named if count)
     if header.prime:
         yield f"prime: {header.prime}"
     elif header.prime_bits:
@@ -40,7 +43,8 @@ class _Listing:
             return f"{'^' * (len(self.scopes) - level)}{self.scopes[level - 1].registers[index]}{index}"
         kind, values, shift = self.bytecode.constants[index]
         shown = " ".join(map(str, values[:_SHOWN_ELEMENTS])) + (" ..." if len(values) > _SHOWN_ELEMENTS else "")
-        return f"{kind}({shown}{f'/2^{shift}' if shift else ''})"
+        scale = f"/{64 * len(values) - shift} bits" if kind == "b" else f"/2^{shift}" if shift else ""
+        return f"{kind}({shown}{scale})"
 
     def place(self, location: int) -> str:
         file, line = self.bytecode.locations[location]
@@ -52,6 +56,8 @@ class _Listing:
                 return repr(self.bytecode.texts[value])
             case "f":
                 return f"{value}:{self.bytecode.functions[value].name}"
+            case "c":
+                return f"{value}:{self.bytecode.circuits[value].name}"
             case "l":
                 return self.place(value)
         return f"{name}={value}"
@@ -66,7 +72,7 @@ class _Listing:
 
 
 def disassemble(bytecode: Bytecode) -> Iterator[str]:
-    yield f"# {bytecode.header.name}, format version {FORMAT_VERSION}"
+    yield f"# {bytecode.header.name}, format version {bytecode.header.version}"
     yield from (f"# {line}" for line in summary(bytecode.header))
     for number, function in enumerate(bytecode.functions):
         listing = _Listing(bytecode, function)

@@ -11,14 +11,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_LENGTH = 1 << 26
 MAX_MEMORY = 1 << 28
+MAX_INPUT_BITS = 3072
 MAX_LEVEL = 15
 LEVEL_SHIFT = 27
 
-# A register's kind is one letter: regint, cint, sint, cgf2n, sgf2n.
-KINDS = "icsgG"
+# A register's kind is one letter: regint, cint, sint, cgf2n, sgf2n, clear bits, secret bits.
+KINDS = "icsgGbB"
 
 
 class Effect(Enum):
@@ -55,6 +56,7 @@ IMMEDIATE_TYPES = {
     **dict.fromkeys(["count", "rows", "inner", "columns", "repeat", "wrap", "window"], "n"),
     **dict.fromkeys(["bits", "width", "bytes", "digits"], "b"),
     **{"text": "t", "function": "f", "target": "j", "line": "l", "token": "k", "fraction": "p"},
+    **{"length": "w", "circuit": "c", "style": "y"},
 }
 
 
@@ -63,16 +65,23 @@ def _op(name: str, operands: str, forms: str, doc: str, effect: Effect = Effect.
     return OPS[-1]
 
 
-_SAME = "ii cc ss gg GG"
+_FIELDS = "ii cc ss gg GG"
+_SAME = _FIELDS + " bb BB"
+_BITS = " bbb BBb BbB"
 _CLEAR = "iii ccc ggg"
 _MIXED = _CLEAR + " ssc scs GGg GgG"
 _ROUND, _ORDERED, _BARRIER = Effect.ROUND, Effect.ORDERED, Effect.BARRIER
 
 COPY = _op("copy", "d = a ;", _SAME, "d is a.")
-CONVERT = _op("convert", "d = a ;", "ic ig ci cg gi gc sc Gg", "a as another kind; into a regint, the low 64 bits.")
-ADD = _op("add", "d = a b ;", _MIXED + " sss GGG", "a + b.")
+CONVERT = _op(
+    "convert",
+    "d = a ;",
+    "ic ig ci cg gi gc sc Gg ib cb gb bi bc bg Bb",
+    "a as another kind; a regint takes the low 64 bits, and a bit the lowest.",
+)
+ADD = _op("add", "d = a b ;", _MIXED + " sss GGG BBB" + _BITS, "a + b; for bits, XOR.")
 SUBTRACT = _op("subtract", "d = a b ;", _MIXED + " sss GGG", "a - b.")
-SCALE = _op("scale", "d = a b ;", _MIXED, "a * b, of which at most one is secret.")
+SCALE = _op("scale", "d = a b ;", _MIXED + _BITS, "a * b, of which at most one is secret.")
 INVERT = _op("invert", "d = a ;", "cc gg", "The field inverse; zero fails.")
 FLOOR_DIVIDE = _op("floor_divide", "d = a b ;", "iii ccc", "a // b, rounding down.")
 MODULO = _op("modulo", "d = a b ;", "iii ccc", "a % b, with the sign of b.")
@@ -88,38 +97,45 @@ DIGEST = _op("digest", "d = a ; bytes", "cc", "The first bytes of the residue's 
 SPLIT = _op("split", "d = a ; count width", "cc gg", "count rows: the residue's digits of width bits, lowest first.")
 COMPOSE = _op("compose", "d = a ;", "cc ss gg GG", "One row: the sum of row i times 2^i, or X^i.")
 SLICE = _op("slice", "d = a ; start count step", _SAME, "count rows of a; a step of 0 repeats one.")
-GATHER = _op("gather", "d = a index ;", "iii cci ssi ggi GGi", "The rows of a that index lists.")
-CONCATENATE = _op("concatenate", "d = | a ... ;", "i c s g G", "The rows of each operand in turn.", tail="=")
-SUM = _op("sum", "d = a ; rows", _SAME, "Row i is the sum of the rows of a that are i modulo rows.")
-PREFIX_SUM = _op("prefix_sum", "d = a ;", _SAME, "Row i is the sum of rows 0 to i.")
+GATHER = _op("gather", "d = a index ;", "iii cci ssi ggi GGi bbi BBi", "The rows of a that index lists.")
+CONCATENATE = _op("concatenate", "d = | a ... ;", "i c s g G b B", "The rows of each operand in turn.", tail="=")
+SUM = _op("sum", "d = a ; rows", _FIELDS, "Row i is the sum of the rows of a that are i modulo rows.")
+PREFIX_SUM = _op("prefix_sum", "d = a ;", _FIELDS, "Row i is the sum of rows 0 to i.")
 SEQUENCE = _op("sequence", "d = base step ; count repeat wrap", "iii", "Element i is base + i / repeat % wrap * step.")
 INDEX = _op("index", "d = base i ; limit stride", "iii", "base + i * stride; fails unless 0 <= i < limit.")
-LOAD = _op("load", "d = address ; count", "ii ci si gi Gi", "count cells from each address.", _ORDERED)
-STORE = _op("store", "= a address ;", "ii ci si gi Gi", "Writes an equal part of a at each address.", _ORDERED)
+LOAD = _op("load", "d = address ; count", "ii ci si gi Gi bi Bi", "count cells from each address.", _ORDERED)
+STORE = _op("store", "= a address ;", "ii ci si gi Gi bi Bi", "Writes an equal part of a at each address.", _ORDERED)
 MULTIPLY = _op("multiply", "d = a b ;", "sss GGG", "The product of two secrets.", _ROUND)
 MATRIX_PRODUCT = _op("matrix_product", "d = a b ; rows inner columns", "sss GGG", "Row-major matrices.", _ROUND)
-OPEN = _op("open", "d = a ;", "cs gG", "Opens a masked value, after a MAC check.", _ROUND)
-REVEAL = _op("reveal", "d = a ;", "cs gG", "Opens a value, between two MAC checks.", _ROUND)
-SHARE = _op("share", "d = party a ;", "sic Gig", "Shares a value that one party holds.", _ROUND)
+OPEN = _op("open", "d = a ;", "cs gG bB", "Opens a masked value, after a MAC check.", _ROUND)
+REVEAL = _op("reveal", "d = a ;", "cs gG bB", "Opens a value, between two MAC checks.", _ROUND)
+SHARE = _op("share", "d = party a ;", "sic Gig Bib", "Shares a value that one party holds.", _ROUND)
 READ = _op(
     "read",
-    "d = party ; count bytes fraction bits",
-    "ci gi",
-    "That party's next inputs (-1: public), as text or of so many bytes each; zero at the others.",
+    "d = party ; count bytes fraction length",
+    "ci gi bi",
+    "That party's next inputs (-1: public), as text or of so many bytes; zero at the others. As bits, length each.",
     _ORDERED,
 )
 TRIPLE = _op("triple", "a b c = ; count", "sss GGG", "Random a and b, and their product.")
 SQUARE = _op("square", "a b = ; count", "ss GG", "Random a, and its square.")
-RANDOM_BIT = _op("random_bit", "d = ; count", "s G", "Secret random bits.")
+RANDOM_BIT = _op("random_bit", "d = ; count", "s G B", "Secret random bits.")
 RANDOM = _op("random", "d = ; count", "s G", "Secret random field elements.")
-MASK = _op("mask", "d clear = party ; count", "sci Ggi", "Random secrets, and their values at that party.")
+MASK = _op("mask", "d clear = party ; count", "sci Ggi Bbi", "Random secrets, and their values at that party.")
 PUBLIC_RANDOM = _op("public_random", "d = bits ; count", "ii", "Numbers that all parties can predict.")
 SWITCHES = _op("switches", "d = party ; count", "ci", "At that party, a random permutation as switch settings.")
 IN_RANGE = _op("in_range", "d = a ; bits fraction text", "cc ss", "a; emulation fails if it exceeds bits (0: is zero).")
-PRINT = _op("print", "= when party | a ... ; text | fraction text ...", "ii", "Party -1 is all.", _ORDERED, "icg")
+PRINT = _op(
+    "print",
+    "= when party | a ... ; text | style text ...",
+    "ii",
+    "Party -1 is all. A style is the bits after the point, -1 for none, or -2 for hex.",
+    _ORDERED,
+    "icgb",
+)
 PRECISION = _op("precision", "= ; digits", "", "Significant digits of printed fixed-point numbers.", _ORDERED)
 WRITE = _op("write", "= party a ; fraction", "ii ic", "Appends 64-bit numbers to the binary output.", _ORDERED)
-FAIL = _op("fail", "= when | a ... ; status text | fraction text ...", "i", "Ends the run.", _BARRIER, "icg")
+FAIL = _op("fail", "= when | a ... ; status text | style text ...", "i", "Ends the run.", _BARRIER, "icgb")
 TIMER = _op("timer", "= ; number running", "", "Starts or stops a timer.", _BARRIER)
 WAIT = _op("wait", "= | a ... ;", "", "Waits for these registers, or without any for all.", _BARRIER, KINDS)
 CHECK = _op("check", "= ;", "", "Runs a MAC check.", _BARRIER)
@@ -140,6 +156,19 @@ ENTER = _op("enter", "= ; token", "", "Waits until the iteration before has left
 LEAVE = _op("leave", "= ; token", "", "Hands the token to the next iteration.", _BARRIER)
 ONE_HOT = _op("one_hot", "d r = ; bits", "ss", "2^bits secret rows that are 1 in a random row r, and else 0.")
 SECRET_INDEX = _op("secret_index", "d = a ; count", "ss", "a; emulation fails unless 0 <= a < count.")
+CIRCUIT = _op(
+    "circuit",
+    "d = | a ... ; circuit garbled",
+    "b B",
+    "A circuit's outputs for each element of its inputs.",
+    _ROUND,
+    "=",
+)
+DABIT = _op("dabit", "a b = ; count", "sB GB", "Random bits, each in a field and as a secret bit.")
+EDABIT = _op(
+    "edabit", "a b = ; count bits strict", "sB", "Random numbers and their low bits; if not strict, sums as below."
+)
+RANDOM_SUM = _op("random_sum", "d = ; count bits", "s", "Sums of one random number of that many bits from each party.")
 
 
 def immediate_types(names: list[str]) -> str:
@@ -159,7 +188,7 @@ def cpp_table() -> str:
         "#include <string_view>",
         "namespace marbled {",
         f"inline constexpr std::size_t format_version = {FORMAT_VERSION}, max_length = {MAX_LENGTH},",
-        f"    max_memory = {MAX_MEMORY}, max_level = {MAX_LEVEL}, level_shift = {LEVEL_SHIFT};",
+        f"    max_memory = {MAX_MEMORY}, max_input_bits = {MAX_INPUT_BITS}, max_level = {MAX_LEVEL}, level_shift = {LEVEL_SHIFT};",
         f'inline constexpr std::string_view kind_letters = "{KINDS}";',
         f"enum class Opcode : unsigned char {{ {', '.join(op.name for op in OPS)} }};",
         "struct Signature {",

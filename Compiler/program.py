@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,6 +13,7 @@ from Compiler import types
 from Compiler.exceptions import CompilerError, unavailable
 from Compiler.gadgets.masks import MAX_PRIME_BITS, ROOM
 from Compiler.library import runtime, threads
+from Compiler.passes.methods import Prices
 from Compiler.trace import Trace
 
 MAX_PARTIES = 256
@@ -30,10 +32,10 @@ class Options:
     edabit: bool = False
     dabit: bool = False
     optimise: bool = True
-    # What MP-SPDZ programs look up to learn that they run in a field.
-    ring: int = 0
-    binary: int = 0
+    ring: int = 0  # what MP-SPDZ programs look up to learn that they run in a field
+    binary: int = 0  # the length of sint, if it is to be binary
     garbled: bool = False
+    prices: Sequence[Prices] = ()  # of the protocols that may run it; without any, gadgets take field bits
 
 
 def _switch(name: str) -> Callable[..., Any]:
@@ -63,6 +65,9 @@ class Program:
         self.use_trunc_pr = False
         self.use_dabit = options.dabit
         self.switches: dict[str, Any] = {"edabit": options.edabit}
+        self.saves_and_gates = options.garbled
+        self.masks_traced = 0
+        self._method: str | None = None
         self.trace = Trace(self)
         self.warnings: list[str] = []
         self.public_inputs: list[str] = []
@@ -80,6 +85,7 @@ class Program:
         fitting = DEFAULT_BIT_LENGTH if self.prime is None else min(DEFAULT_BIT_LENGTH, self.prime.bit_length() - 3)
         self.bit_length = fitting
         self.set_bit_length(options.bit_length or fitting)
+        self.bit_length = options.binary or self.bit_length
         Program.prog = self
 
     @property
@@ -114,6 +120,23 @@ class Program:
     @security.setter
     def security(self, security: int) -> None:
         self.set_security(security)
+
+    @property
+    def method(self) -> str:
+        """How gadgets mask a secret and work on its bits: field, dabit, edabit or garbled."""
+        return self._method or ("edabit" if self.switches["edabit"] else "dabit" if self.use_dabit else "field")
+
+    @contextmanager
+    def tracing_by(self, security: int, method: str) -> Iterator[None]:
+        before, self._security, self._method = (self._security, self._method), security, method
+        try:
+            yield
+        finally:
+            self._security, self._method = before
+
+    def note_mask(self) -> None:
+        self.weakest_mask = min(self.weakest_mask or self.security, self.security)
+        self.masks_traced += 1
 
     def require_prime_bits(self, bits: int) -> None:
         limit = MAX_PRIME_BITS if self.prime is None else self.prime.bit_length()

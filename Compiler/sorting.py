@@ -79,13 +79,14 @@ def network_sort(keys: Any, rows: Any, length: int) -> None:
     if keys is not None:
         # Appending the position to each key makes the order stable.
         spare = (count - 1).bit_length()
-        tagged = t.cint(1 << spare) * keys.in_range(length, "the sorting key") + t.regint.inc(count)
+        wide = keys.extend(keys.n + spare) if keys.is_binary else keys.in_range(length, "the sorting key")
+        tagged = wide * (1 << spare) + t.regint.inc(count)
         keys, length = t.Array.create_from(tagged), length + spare
     for p, r, distance, pairs in _merge_exchange_layers(count):
         first = t.regint.inc(pairs, r, 2 * p, p) + t.regint.inc(pairs, 0, 1, 1, p)
         second = first + distance
         a, b = ((rows if keys is None else keys).get_slice_vector(side).raw for side in (first, second))
-        swaps = gadgets.comparison.less(b, a, length, 0, True) if a.is_secret else b < a
+        swaps = gadgets.comparison.less(b, a, length, 0, True) if a.kind == "s" else b < a
         moves = [(rows, swaps[t.regint.inc(pairs * width, 0, 1, width)]), *([] if keys is None else [(keys, swaps)])]
         for cells, swap in moves:
             low, high = swap.cond_swap(cells.get_slice_vector(first), cells.get_slice_vector(second))
@@ -109,6 +110,8 @@ def sort_rows(rows: Any, key_indices: Sequence[int], n_bits: int | None, batcher
     if issubclass(rows.value_type, t.sgf2n | t.cgf2n):
         raise CompilerError("GF(2^128) has no order to sort by")
     keys = rows.get_vector_by_indices(None, *key_indices) if key_indices else rows.get_vector()
+    if keys.is_binary:
+        return network_sort(keys.raw if key_indices else None, rows, keys.raw.n)
     length = _key_bits(keys, n_bits)
     if batcher or not rows.is_secret or _network_is_cheaper(len(rows), rows.part_size(), length):
         network_sort((keys.raw if rows.is_secret else t.cint(keys.raw)) if key_indices else None, rows, length)

@@ -9,27 +9,26 @@ import operator
 import re
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import Compiler
-from Compiler import library, passes, sorting, types, util
+from Compiler import GC, library, passes, sorting, types, util
 from Compiler.bytecode import Bytecode
 from Compiler.exceptions import CompilerError, unavailable
+from Compiler.GC.regions import garbled
 from Compiler.library.scopes import require_applied_decorators, require_closed_branches
 from Compiler.program import Options, Program
-from Compiler.trace import is_users, recording
+from Compiler.trace import Trace, is_users, recording
 from Compiler.types.fixed_types import reset_precision
 
-_BARE_MODULES = ("library", "util", "sorting", "exceptions", "program")
+_BARE_MODULES = ("library", "util", "sorting", "exceptions", "program", "circuit", "GC")
 # Parts of MP-SPDZ's library and language that programs may ask for.
 _ABSENT_MODULES = (
-    "GC",
-    "circuit",
     "circuit_oram",
     "comparison",
     "compilerLib",
@@ -47,20 +46,12 @@ _ABSENT_MODULES = (
     "sqrt_oram",
 )
 _ABSENT_TYPES = (
-    "cbit",
-    "cbits",
     "cfloat",
-    "sbit",
-    "sbitfix",
-    "sbitfixvec",
-    "sbitint",
-    "sbitintvec",
-    "sbits",
-    "sbitvec",
     "sfloat",
     "sgf2nint",
     "squant",
 )
+Made = TypeVar("Made")
 _MISSING_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 
 
@@ -101,6 +92,9 @@ def _namespace(program: Program, path: Path) -> dict[str, Any]:
     useful = (Compiler, library, sorting, types, util, math, operator, sys)
     modules = {module.__name__.removeprefix("Compiler."): module for module in useful}
     extras = {"program": program, "Program": Program, "CompilerError": CompilerError, "reduce": functools.reduce}
+    names |= {name: getattr(GC.types, name) for name in GC.types.__all__} | {"garbled": garbled}
+    if program.options.binary:
+        names |= {"sint": GC.types.sbitintvec.get_type(program.options.binary), "sfix": GC.types.sbitfixvec}
     return names | modules | extras | {"__name__": "__main__", "__file__": str(path)}
 
 
@@ -126,8 +120,15 @@ def _explained(error: BaseException, path: Path) -> CompilerError:
 
 def compile_file(path: Path, args: Sequence[str], options: Options) -> tuple[Bytecode, Program]:
     """`args` starts with the program's name. Raises CompilerError for any mistake in the program."""
+    return trace_file(path, args, options, passes.finish)
+
+
+def trace_file(
+    path: Path, args: Sequence[str], options: Options, finish: Callable[[Trace], Made]
+) -> tuple[Made, Program]:
     program = Program(args, options)
     reset_precision()
+    GC.fixed.reset_precision()
     with _compiling(path.parent), recording(program.trace):
         try:
             exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), _namespace(program, path))
@@ -138,4 +139,4 @@ def compile_file(path: Path, args: Sequence[str], options: Options) -> tuple[Byt
                 raise _explained(stop, path) from None
         except Exception as error:
             raise _explained(error, path) from None
-        return passes.finish(program.trace), program
+        return finish(program.trace), program

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from types import CodeType, FrameType
@@ -41,6 +41,7 @@ class Trace:
         self.main = Function("main")
         self.functions: list[Function] = []  # callees before their callers, without main
         self.traced: dict[object, Any] = {}  # what each gadget or function gave for a set of static parameters
+        self.open_choices: dict[Function, Callable[[str], Function]] = {}  # gadgets, and their tracing by a method
         self.scopes: list[Any] = []  # the open branches and loops of the current function
         self.unapplied: dict[object, tuple[str, int]] = {}  # decorators that wait for their function
         self.last_condition: tuple[Block, Any] | None = None  # of the branch that an else may follow
@@ -58,6 +59,8 @@ class Trace:
         return len(self.kinds) - 1
 
     def constant(self, kind: str, *values: int, shift: int = 0) -> int:
+        if kind == "b":
+            return self.bit_constant(sum(bit << i for i, bit in enumerate(values)), len(values))
         key = (kind, values, shift)
         register = self._constant_registers.get(key)
         if register is None:
@@ -66,6 +69,12 @@ class Trace:
             register = self._constant_registers[key] = self.register(kind, len(values))
             self.constants[register] = (values, shift)
         return register
+
+    def bit_constant(self, value: int, length: int) -> int:
+        if (key := (value, length)) not in self._constant_registers:
+            register = self._constant_registers[key] = self.register("b", length)
+            self.constants[register] = (tuple(value >> i & (1 << 64) - 1 for i in range(0, length, 64)), -length % 64)
+        return self._constant_registers[key]
 
     def text(self, text: str) -> int:
         return self.texts.setdefault(text, len(self.texts))
@@ -117,10 +126,10 @@ class Trace:
         regions = self.regions[kind]
         return regions[-1].start + regions[-1].size if regions else 0
 
-    def allocate(self, kind: str, size: int) -> Region:
-        if spare := self.freed.get((kind, size)):
+    def allocate(self, kind: str, size: int, alignment: int = 1) -> Region:
+        if (spare := self.freed.get((kind, size))) and spare[-1].start % alignment == 0:
             return spare.pop()
-        start = self.memory_size(kind)
+        start = -(-self.memory_size(kind) // alignment) * alignment
         if start + size > MAX_MEMORY:
             raise CompilerError(f"the containers of one type hold more than {MAX_MEMORY:,} elements")
         self.regions[kind].append(Region(kind, start, size))

@@ -60,6 +60,24 @@ enum class Tag : unsigned char {
   vole_values,
   function_sharing,
   one_hot,
+  zero_commit,
+  zero_open,
+  choice_sum,
+  choice_mac,
+  and_products,
+  and_errors,
+  and_buckets,
+  bit_masks,
+  dabit_inputs,
+  dabit_parities,
+  dabit_check,
+  dabit_join,
+  edabit_sum,
+  garbling_masks,
+  garbled_rows,
+  masked_wires,
+  input_labels,
+  half_gates,
 };
 
 inline constexpr auto tag_names = std::to_array<std::string_view>({"hello",
@@ -107,8 +125,26 @@ inline constexpr auto tag_names = std::to_array<std::string_view>({"hello",
                                                                    "point_open",
                                                                    "vole_values",
                                                                    "function_sharing",
-                                                                   "one_hot"});
-static_assert(tag_names.size() == static_cast<size_t>(Tag::one_hot) + 1);
+                                                                   "one_hot",
+                                                                   "zero_commit",
+                                                                   "zero_open",
+                                                                   "choice_sum",
+                                                                   "choice_mac",
+                                                                   "and_products",
+                                                                   "and_errors",
+                                                                   "and_buckets",
+                                                                   "bit_masks",
+                                                                   "dabit_inputs",
+                                                                   "dabit_parities",
+                                                                   "dabit_check",
+                                                                   "dabit_join",
+                                                                   "edabit_sum",
+                                                                   "garbling_masks",
+                                                                   "garbled_rows",
+                                                                   "masked_wires",
+                                                                   "input_labels",
+                                                                   "half_gates"});
+static_assert(tag_names.size() == static_cast<size_t>(Tag::half_gates) + 1);
 
 inline std::string name_of(Tag tag) { return std::string(tag_names.at(static_cast<size_t>(tag))); }
 
@@ -128,7 +164,14 @@ class Network {
   /// The receiver fixes the length: any other length or tag is a CheckFailed. A closed link is a PeerLost.
   virtual void exchange(Tag tag, std::span<const Bytes> outgoing, std::span<const MutableBytes> incoming) = 0;
 
-  /// The same, with each peer's two buffers given by a function of its number.
+  /// Between two parties: one sends `message`, and the other fills it. The sender need not wait.
+  virtual void pass(Tag tag, size_t sender, MutableBytes message) {
+    exchange_each(
+        tag, [&](size_t) { return sender == self_ ? Bytes(message) : Bytes(); },
+        [&](size_t peer) { return peer == sender ? message : MutableBytes(); });
+  }
+
+  /// An exchange, with each peer's two buffers given by a function of its number.
   template <class Outgoing, class Incoming>
   void exchange_each(Tag tag, Outgoing outgoing, Incoming incoming) {
     for (const size_t peer : peers_) {

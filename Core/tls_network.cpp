@@ -59,16 +59,23 @@ class TlsNetwork final : public Network {
 
   void exchange(Tag tag, std::span<const Bytes> outgoing, std::span<const MutableBytes> incoming) override {
     for (const size_t peer : peers()) {
-      Transfer& transfer = transfers_[peer];
-      transfer.expected = Header::of(static_cast<Word>(tag), incoming[peer].size());
-      transfer.unread_header = writable_bytes_of(transfer.header);
-      transfer.unread = incoming[peer];
+      expect_message(peer, tag, incoming[peer]);
       begin_message(peer, Header::of(static_cast<Word>(tag), outgoing[peer].size()), outgoing[peer]);
     }
     drive([&](size_t peer) {
       const bool sent = send_more(peer), received = receive_more(peer);
       return (sent ? 0 : POLLOUT) | (received ? 0 : POLLIN);
     });
+  }
+
+  void pass(Tag tag, size_t sender, MutableBytes message) override {
+    if (sender == self()) {
+      begin_message(peers().front(), Header::of(static_cast<Word>(tag), message.size()), message);
+      drive([&](size_t peer) { return send_more(peer) ? 0 : POLLOUT; });
+    } else {
+      expect_message(sender, tag, message);
+      drive([&](size_t peer) { return receive_more(peer) ? 0 : POLLIN; });
+    }
   }
 
   void announce_stop(size_t origin, Status status) noexcept override {
@@ -93,6 +100,13 @@ class TlsNetwork final : public Network {
   }
 
  private:
+  void expect_message(size_t peer, Tag tag, MutableBytes body) {
+    Transfer& transfer = transfers_[peer];
+    transfer.expected = Header::of(static_cast<Word>(tag), body.size());
+    transfer.unread_header = writable_bytes_of(transfer.header);
+    transfer.unread = body;
+  }
+
   /// The header shares a TLS record with the start of the body, so a short message is one record.
   void begin_message(size_t peer, Header header, Bytes body) {
     std::array<std::byte, 2048> record;

@@ -54,9 +54,10 @@ size_t SilentOt<Level>::base_count(const LpnShape& shape) {
 }
 
 template <class Level>
-SilentOt<Level>::SilentOt(Network& network, const Digest& session, Prg& random, const LpnShape& shape)
+SilentOt<Level>::SilentOt(Network& network, const Digest& session, Prg& random, const LpnShape& shape,
+                          std::optional<Block> common_delta)
     : CorrelatedOt<Level>(network, session), random_(random), shape_(shape), pairs_(network.parties()) {
-  SoftSpoken<Level> first(network, Hasher("silent base").add(session).digest(), random, DeltaKind::odd);
+  SoftSpoken<Level> first(network, Hasher("silent base").add(session).digest(), random, DeltaKind::odd, common_delta);
   const size_t count = base_count(shape);
   first.extend_random(count);
   for (const size_t peer : network.peers()) {

@@ -5,6 +5,8 @@
 // needed, each check under 128 fresh transfers, and not an iteration at once.
 #pragma once
 
+#include <optional>
+
 #include "OT/correlated_ot.h"
 #include "OT/lpn.h"
 #include "OT/tree_hash.h"
@@ -15,7 +17,8 @@ template <class Level>
 class SilentOt final : public CorrelatedOt<Level> {
  public:
   /// Makes the first iteration's base by SoftSpokenOT. The last trees of each iteration make the next one's.
-  SilentOt(Network& network, const Digest& session, Prg& random, const LpnShape& shape = lean_lpn);
+  SilentOt(Network& network, const Digest& session, Prg& random, const LpnShape& shape = lean_lpn,
+           std::optional<Block> common_delta = {});
   ~SilentOt() override;
 
   /// The transfers that an iteration starts from.

@@ -56,7 +56,8 @@ struct SoftSpoken<Level>::Pair {
 };
 
 template <class Level>
-SoftSpoken<Level>::SoftSpoken(Network& network, const Digest& session, Prg& random, DeltaKind kind)
+SoftSpoken<Level>::SoftSpoken(Network& network, const Digest& session, Prg& random, DeltaKind kind,
+                              std::optional<Block> common_delta)
     : CorrelatedOt<Level>(network, session), random_(random), pairs_(network.parties()) {
   const size_t self = network.self(), parties = network.parties();
   std::vector<std::unique_ptr<BaseOtSender>> senders(parties);
@@ -64,7 +65,7 @@ SoftSpoken<Level>::SoftSpoken(Network& network, const Digest& session, Prg& rand
   std::vector<BaseMessage> base(parties);
   for (const size_t peer : network.peers()) {
     Pair& pair = pairs_[peer];
-    pair.delta = random.next<Block>();
+    pair.delta = common_delta ? *common_delta : random.next<Block>();
     if (kind == DeltaKind::odd) pair.delta.low |= 1;
     for (size_t bit = 0; bit < 128; ++bit) pair.delta_masks[bit] = mask_from(pair.delta.bit(bit));
     const Digest to_peer = this->context(self, peer), from_peer = this->context(peer, self);

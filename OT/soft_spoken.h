@@ -4,6 +4,8 @@
 // The check's universal hash is a fresh random linear form over GF(2^128), masked by 128 spare transfers.
 #pragma once
 
+#include <optional>
+
 #include "OT/correlated_ot.h"
 
 namespace marbled {
@@ -13,8 +15,9 @@ enum class DeltaKind : unsigned char { uniform, odd };
 template <class Level>
 class SoftSpoken final : public CorrelatedOt<Level> {
  public:
-  /// Runs the base transfers with every peer.
-  SoftSpoken(Network& network, const Digest& session, Prg& random, DeltaKind kind = DeltaKind::uniform);
+  /// Runs the base transfers with every peer, each under its own delta unless one is given for all.
+  SoftSpoken(Network& network, const Digest& session, Prg& random, DeltaKind kind = DeltaKind::uniform,
+             std::optional<Block> common_delta = {});
   ~SoftSpoken() override;
 
   void extend(Bytes choices) override;

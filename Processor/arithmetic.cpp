@@ -76,23 +76,7 @@ void run_invert(const Step& step) {
 
 void run_compose(const Step& step) {
   Planes room;
-  const Planes& in = step.rows(0, room);
-  const Field& field = step.field(step.result_kind());
-  const size_t lanes = step.lanes();
-  const Element x{2};
-  Planes& out = step.result(lanes);
-  out.zero();
-  for (size_t plane = 0; plane < out.planes(); ++plane) {
-    Word* sum = out.at(plane);
-    for (size_t row = in.length() / lanes; row-- > 0;) {
-      if (field.is_binary()) {
-        field.multiply(sum, sum, repeated(x.data()), lanes);
-      } else {
-        field.add(sum, sum, sum, lanes);
-      }
-      field.add(sum, sum, in.at(plane, row * lanes), lanes);
-    }
-  }
+  step.deliver(batch_of(compose_rows(step.field(step.result_kind()), step.rows(0, room), step.lanes())));
 }
 
 void run_sum(const Step& step) {

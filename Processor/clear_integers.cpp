@@ -178,14 +178,24 @@ void check_index(const Step& step) {
 }
 
 Planes make_constant(const Constant& constant, const Shares& shares) {
+  const size_t count = constant.digits.size() / constant.width;
+  const auto number = [&](size_t i) {
+    return from_signed_bytes(std::string_view(constant.digits).substr(i * constant.width, constant.width));
+  };
+  if (constant.kind == Kind::clear_bits) {
+    Planes bits = clear_bits(Step::bounded(64 * count - constant.shift));
+    for (size_t i = 0; i < count; ++i)
+      for (Word word = low_word(number(i)), bit = 64 * i; bit < std::min(64 * (i + 1), bits.length());
+           ++bit, word >>= 1)
+        *bits.at(0, bit) = word & 1;
+    return bits;
+  }
   const Integers integers(shares.field(domain_of(constant.kind)));
   mpz_class factor = mpz_class(1) << constant.shift;
   mpz_invert(factor.get_mpz_t(), factor.get_mpz_t(), integers.size().get_mpz_t());
-  Planes value;
-  Step::shape(value, constant.kind, Step::bounded(constant.digits.size() / constant.width), shares);
-  for (size_t i = 0; i < value.length(); ++i)
-    write(integers, constant.kind, value.at(0, i),
-          factor * from_signed_bytes(std::string_view(constant.digits).substr(i * constant.width, constant.width)));
+  Planes value(1, constant.kind == Kind::integer ? 1 : shares.field(domain_of(constant.kind)).width(),
+               Step::bounded(count));
+  for (size_t i = 0; i < count; ++i) write(integers, constant.kind, value.at(0, i), factor * number(i));
   return value;
 }
 

@@ -39,7 +39,7 @@ class Frame {
   [[noreturn]] void raise(const Fault& fault, std::uint32_t location) const;
 
  private:
-  Step step() const { return {function_.code[next_], display_, lanes_, machine_.engine().shares()}; }
+  Step step() const { return {function_.code[next_], display_, lanes_, machine_.engine().shares(), machine_.bits()}; }
   bool is_ready(const Step& step) const;
   /// False if the frame stalls at this instruction.
   bool perform(const Step& step);

@@ -10,8 +10,12 @@ namespace marbled {
 /// Reads numbers of one format from one file.
 class Inputs::Reader {
  public:
-  Reader(Cursor& cursor, const Field& field, NumberFormat format)
-      : cursor_(cursor), field_(field), integers_(field), format_(format) {}
+  Reader(Cursor& cursor, const Fields& fields, Kind kind, NumberFormat format)
+      : cursor_(cursor),
+        field_(*fields[domain_of(kind)]),
+        integers_(field_),
+        format_(format),
+        reads_bits_(is_bits(kind)) {}
 
   const Integers& integers() const { return integers_; }
 
@@ -56,8 +60,12 @@ class Inputs::Reader {
   mpz_class represent(const mpq_class& value) const {
     if (format_.fraction < 0) {
       if (value.get_den() != 1) throw BadInput("is not an integer, which the program reads here");
-      if (abs(value) >= integers_.size() || (field_.is_binary() && value < 0))
+      if (reads_bits_) {
+        if (!fits_signed(value.get_num(), static_cast<size_t>(format_.bits) + (value < 0 ? 0 : 1)))
+          throw BadInput("does not fit " + std::to_string(format_.bits) + (format_.bits == 1 ? " bit" : " bits"));
+      } else if (abs(value) >= integers_.size() || (field_.is_binary() && value < 0)) {
         throw BadInput("does not fit the field of " + std::to_string(field_.bits()) + " bits");
+      }
       return value.get_num();
     }
     // To nearest with ties upwards, as the compiler rounds a literal.
@@ -74,6 +82,7 @@ class Inputs::Reader {
   const Field& field_;
   Integers integers_;
   NumberFormat format_;
+  bool reads_bits_;
 };
 
 Inputs::Inputs(const Program& program, const Fields& fields, const InputFiles& files, Host& host)
@@ -87,7 +96,7 @@ void Inputs::rehearse() const {
     const auto cursor = cursors.find({input.party, input.format.bytes != 0});
     if (cursor == cursors.end()) continue;
     try {
-      Reader reader(cursor->second, *fields_[input.domain], input.format);
+      Reader reader(cursor->second, fields_, input.kind, input.format);
       for (size_t i = 0; i < input.count; ++i) reader.next();
     } catch (const BadInput& error) {
       throw BadInput(program_.locate(input.location, error.what()));
@@ -95,11 +104,19 @@ void Inputs::rehearse() const {
   }
 }
 
-void Inputs::read(std::int64_t party, Domain domain, NumberFormat format, Planes& out) {
+void Inputs::read(std::int64_t party, Kind kind, NumberFormat format, Planes& out) {
   const auto cursor = cursors_.find({party, format.bytes != 0});
   if (cursor == cursors_.end()) throw BadInput("the program reads an input for which no file was given");
-  Reader reader(cursor->second, *fields_[domain], format);
-  const size_t bits = domain == Domain::prime && format.fraction < 0 && party >= 0 ? program_.compared_bits : 0;
+  Reader reader(cursor->second, fields_, kind, format);
+  if (is_bits(kind)) {
+    for (Word* bit = out.at(); bit != out.at(1);) {
+      const mpz_class number = reader.next();
+      for (std::int32_t i = 0; i < format.bits; ++i)
+        *bit++ = static_cast<Word>(mpz_tstbit(number.get_mpz_t(), static_cast<mp_bitcnt_t>(i)));
+    }
+    return;
+  }
+  const size_t bits = kind == Kind::clear && format.fraction < 0 && party >= 0 ? program_.compared_bits : 0;
   for (size_t i = 0; i < out.length(); ++i) {
     const mpz_class number = reader.next();
     if (bits != 0 && may_warn_ && !fits_signed(number, bits)) {

@@ -26,7 +26,7 @@ class Inputs {
   void rehearse() const;
 
   /// Fills `out`. Throws BadInput with the file, line and token.
-  void read(std::int64_t party, Domain domain, NumberFormat format, Planes& out);
+  void read(std::int64_t party, Kind kind, NumberFormat format, Planes& out);
 
   /// Warns of text files that were read only in part.
   void warn_of_leftovers() const;

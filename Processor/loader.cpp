@@ -77,6 +77,31 @@ Counts read_counts(Reader& in) {
   return counts;
 }
 
+BitCounts read_bit_counts(Reader& in) {
+  BitCounts counts;
+  for (size_t* count : {&counts.and_gates, &counts.garbled_gates, &counts.randoms, &counts.dabits.prime,
+                        &counts.dabits.binary, &counts.mask_bits})
+    *count = in.read<Word>();
+  counts.masks = in.list([&] { return size_t{in.read<Word>()}; });
+  for (size_t left = in.length(); left > 0; --left) {
+    const EdabitShape shape{in.at_most(max_prime_bits, "an edaBit's length"), in.word() != 0};
+    counts.edabits[shape] = in.read<Word>();
+  }
+  return counts;
+}
+
+Circuit read_circuit(Reader& in) {
+  in.text();  // the name, for the disassembler
+  Netlist netlist;
+  netlist.inputs = in.list([&] { return in.word(); });
+  netlist.gates = in.list([&] {
+    const Wire first = in.word();
+    return Netlist::Gate{first >> 1, in.word(), (first & 1) != 0};
+  });
+  netlist.outputs = in.list([&] { return in.word(); });
+  return Circuit(netlist);
+}
+
 Function read_function(Reader& in) {
   Function function;
   in.text();  // the name, for the disassembler
@@ -117,6 +142,11 @@ Function read_function(Reader& in) {
 
 void damaged(const std::string& cause) { throw BadInput("the bytecode is damaged: " + cause); }
 
+bool Program::uses(Kind kind) const {
+  return std::ranges::any_of(
+      functions, [&](const Function& function) { return std::ranges::count(function.registers, kind) != 0; });
+}
+
 std::string Program::locate(std::uint32_t location, const std::string& message) const {
   if (location == 0) return message;
   return texts[locations[location].first] + ":" + std::to_string(locations[location].second) + ": " + message;
@@ -128,9 +158,10 @@ Program load_program(Bytes file) {
   if (file.size() < magic.size() + sizeof(std::uint32_t) + sizeof(Digest)) damaged("it ends too early");
   const Bytes body = file.first(file.size() - sizeof(Digest));
   Reader in(body.subspan(magic.size()));
-  if (const size_t version = in.word(); version != format_version)
-    throw BadInput("the bytecode has format version " + std::to_string(version) + ", and this release reads version " +
-                   std::to_string(format_version));
+  const size_t version = in.word();
+  if (version == 0 || version > format_version)
+    throw BadInput("the bytecode has format version " + std::to_string(version) +
+                   ", and this release reads up to version " + std::to_string(format_version));
   Program program;
   program.hash = sha256(body);
   if (program.hash != Reader(file.last(sizeof(Digest))).read<Digest>()) damaged("its checksum is wrong");
@@ -143,11 +174,16 @@ Program load_program(Bytes file) {
   program.fewest_parties = in.at_most(max_parties, "the number of parties");
   program.compared_bits = in.at_most(max_prime_bits, "the bit length");
   program.rounds = in.read<Word>();
-  for (size_t& cells : program.memory) cells = in.at_most(max_memory, "the memory size");
+  const bool has_bits = version >= 2;
+  for (size_t& cells : std::span(program.memory).first(has_bits ? kind_count : static_cast<size_t>(Kind::clear_bits)))
+    cells = in.at_most(max_memory, "the memory size");
   for (const Domain domain : all_domains) program.counts[domain] = read_counts(in);
+  if (has_bits) {
+    program.bit_counts = read_bit_counts(in);
+    program.is_garbled = in.word() != 0;
+  }
   program.inputs = in.list([&] {
-    return PlannedInput{in.read<std::int32_t>(), domain_of(in.kind()), in.read<NumberFormat>(), in.read<Word>(),
-                        in.word()};
+    return PlannedInput{in.read<std::int32_t>(), in.kind(), in.read<NumberFormat>(), in.read<Word>(), in.word()};
   });
   program.texts = in.list([&] { return in.text(); });
   program.locations = in.list([&] { return std::pair<size_t, size_t>{in.word(), in.word()}; });
@@ -155,6 +191,7 @@ Program load_program(Bytes file) {
     return Constant{in.kind(), in.at_most(1024, "a constant's shift"), in.at_most(1024, "a constant's size"),
                     in.text()};
   });
+  if (has_bits) program.circuits = in.list([&] { return read_circuit(in); });
   program.functions = in.list([&] { return read_function(in); });
   if (!in.at_end()) damaged("bytes follow the last function");
   verify(program);

@@ -6,10 +6,11 @@
 
 namespace marbled {
 
-Machine::Machine(const Program& program, Engine& engine, Inputs& inputs, Host& host, size_t parties, Prg& random,
-                 const Digest& session)
+Machine::Machine(const Program& program, Engine& engine, BitEngine& bits, Inputs& inputs, Host& host, size_t parties,
+                 Prg& random, const Digest& session)
     : program_(program),
       engine_(engine),
+      bits_(bits),
       inputs_(inputs),
       host_(host),
       parties_(parties),
@@ -17,7 +18,7 @@ Machine::Machine(const Program& program, Engine& engine, Inputs& inputs, Host& h
       shared_random_(Hasher("public randomness").add(session).digest()[0]) {
   for (const Constant& constant : program.constants) constants_.push_back({make_constant(constant, engine.shares())});
   for (size_t kind = 0; kind < kind_count; ++kind) {
-    Step::shape(memory_[kind], static_cast<Kind>(kind), program.memory[kind], engine.shares());
+    Step::shape(memory_[kind], static_cast<Kind>(kind), program.memory[kind], engine.shares(), bits);
     memory_[kind].zero();
   }
 }
@@ -47,10 +48,11 @@ void Machine::execute(const Step& step, size_t& outstanding) {
       if (engine_.is_cleartext()) check_range(step, program_.texts[step.size(2)]);
       [[fallthrough]];
     case Opcode::copy: return step.future(step.instruction().results[0]).value.assign(step.source());
-    case Opcode::convert: return run_convert(step);
+    case Opcode::convert:
+      return is_bits(step.result_kind()) || is_bits(step.source_kind()) ? run_bit_convert(step) : run_convert(step);
     case Opcode::add:
     case Opcode::subtract:
-    case Opcode::scale: return run_linear(step);
+    case Opcode::scale: return is_bits(step.result_kind()) ? run_bit_linear(step) : run_linear(step);
     case Opcode::invert: return run_invert(step);
     case Opcode::floor_divide:
     case Opcode::modulo:
@@ -78,15 +80,23 @@ void Machine::execute(const Step& step, size_t& outstanding) {
     case Opcode::matrix_product:
     case Opcode::open:
     case Opcode::reveal:
-    case Opcode::share: return request(step, outstanding);
+    case Opcode::share:
+      return is_bits(step.result_kind()) ? request_bits(step, outstanding) : request(step, outstanding);
+    case Opcode::circuit: return run_circuit(step, program_.circuits[step.size(0)], outstanding);
+    case Opcode::dabit:
+    case Opcode::edabit:
+    case Opcode::random_sum: return take_conversion(step);
     case Opcode::read: return read(step);
     case Opcode::triple: return take_preprocessing(step, Material::triples);
     case Opcode::square: return take_preprocessing(step, Material::squares);
     case Opcode::random_bit: return take_preprocessing(step, Material::bits);
     case Opcode::random: return take_preprocessing(step, Material::randoms);
-    case Opcode::mask:
-      return step.deliver(engine_.supply().take_masks(domain_of(step.result_kind()), party(step, 0),
-                                                      Step::bounded(step.size(0) * step.lanes())));
+    case Opcode::mask: {
+      const size_t owner = party(step, 0), count = Step::bounded(step.size(0) * step.lanes());
+      return step.deliver(is_bits(step.result_kind())
+                              ? bits_.masks(owner, count)
+                              : engine_.supply().take_masks(domain_of(step.result_kind()), owner, count));
+    }
     case Opcode::one_hot: {
       const size_t bits = std::min<size_t>(step.size(0), std::bit_width(max_length));
       Step::bounded(step.lanes() << bits);
@@ -139,19 +149,34 @@ void Machine::request(const Step& step, size_t& outstanding) {
   }
 }
 
+void Machine::request_bits(const Step& step, size_t& outstanding) {
+  const auto promise = [&] { return Promise(step.future(step.instruction().results[0]), outstanding); };
+  if (step.opcode() == Opcode::share) return bits_.input(party(step, 0), step.source(1), promise());
+  bits_.open(step.source(), step.opcode() == Opcode::open ? Opening::masked : Opening::revealed, promise());
+}
+
+void Machine::take_conversion(const Step& step) {
+  const size_t count = Step::bounded(step.size(0) * step.lanes());
+  if (step.opcode() == Opcode::dabit) return step.deliver(bits_.dabits(domain_of(step.result_kind()), count));
+  const size_t bits = step.size(1);
+  Step::bounded(bits * count);
+  step.deliver(step.opcode() == Opcode::edabit ? bits_.edabits({bits, step.immediate(2) != 0}, count, step.lanes())
+                                               : batch_of(bits_.sums(bits, count)));
+}
+
 void Machine::take_preprocessing(const Step& step, Material material) {
-  step.deliver(
-      engine_.supply().take(domain_of(step.result_kind()), material, Step::bounded(step.size(0) * step.lanes())));
+  const size_t count = Step::bounded(step.size(0) * step.lanes());
+  step.deliver(is_bits(step.result_kind()) ? batch_of(bits_.randoms(count))
+                                           : engine_.supply().take(domain_of(step.result_kind()), material, count));
 }
 
 void Machine::read(const Step& step) {
   const std::optional<size_t> owner = party_or_all(step, 0);
-  Planes& values = step.result(step.size(0));
+  Planes& values = step.result(step.size(0) * (is_bits(step.result_kind()) ? step.size(3) : 1));
   values.zero();
   if (owner && !engine_.acts_for(*owner)) return;
   try {
-    inputs_.read(step.number(0), domain_of(step.result_kind()),
-                 {step.immediate(1), step.immediate(2), step.immediate(3)}, values);
+    inputs_.read(step.number(0), step.result_kind(), {step.immediate(1), step.immediate(2), step.immediate(3)}, values);
   } catch (const BadInput& error) {
     throw Fault(error.what(), 0, Status::bad_input);
   }

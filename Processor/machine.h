@@ -12,8 +12,8 @@ namespace marbled {
 class Machine {
  public:
   /// `random` is this party's own; `session` seeds the randomness that all parties share.
-  Machine(const Program& program, Engine& engine, Inputs& inputs, Host& host, size_t parties, Prg& random,
-          const Digest& session);
+  Machine(const Program& program, Engine& engine, BitEngine& bits, Inputs& inputs, Host& host, size_t parties,
+          Prg& random, const Digest& session);
 
   /// Runs every ready frame in a fixed order, exchanges what they asked for, and repeats until the program ends.
   void run();
@@ -22,6 +22,7 @@ class Machine {
 
   const Program& program() const { return program_; }
   Engine& engine() const { return engine_; }
+  BitEngine& bits() const { return bits_; }
   Future* constants() { return constants_.data(); }
 
   /// Any instruction but control flow. `outstanding` counts the results that it leaves pending.
@@ -36,6 +37,8 @@ class Machine {
   size_t party(const Step& step, size_t source) const;
   std::optional<size_t> party_or_all(const Step& step, size_t source) const;
   void request(const Step& step, size_t& outstanding);
+  void request_bits(const Step& step, size_t& outstanding);
+  void take_conversion(const Step& step);
   void take_preprocessing(const Step& step, Material material);
   void read(const Step& step);
   void public_random(const Step& step);
@@ -46,6 +49,7 @@ class Machine {
 
   const Program& program_;
   Engine& engine_;
+  BitEngine& bits_;
   Inputs& inputs_;
   Host& host_;
   size_t parties_;

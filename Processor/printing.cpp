@@ -23,7 +23,18 @@ mpz_class integer_at(const Step& step, size_t source, size_t index, const Intege
   return step.source_kind(source) == Kind::integer ? mpz_class(static_cast<long>(*element)) : integers.read(element);
 }
 
+/// All the bits are one number, in two's complement unless there is only one.
+std::string format_bits(const Planes& bits, bool is_hex) {
+  mpz_class number;
+  for (size_t i = 0; i < bits.length(); ++i)
+    if (*bits.at(0, i) != 0) mpz_setbit(number.get_mpz_t(), i);
+  if (is_hex) return gmp_format("%0*Zx", static_cast<int>(ceil_div(bits.length(), 4)), number.get_mpz_t());
+  if (bits.length() > 1 && *bits.at(0, bits.length() - 1) != 0) number -= mpz_class(1) << bits.length();
+  return number.get_str();
+}
+
 std::string format_value(const Step& step, size_t source, std::int32_t fraction, int digits) {
+  if (is_bits(step.source_kind(source))) return format_bits(step.source(source), fraction == -2);
   const Integers integers(step.field(step.source_kind(source)));
   const size_t length = step.source(source).length();
   std::string text;

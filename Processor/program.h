@@ -6,16 +6,20 @@
 #include <vector>
 
 #include "Core/hash.h"
+#include "GC/circuit.h"
 #include "Processor/opcodes.h"
-#include "Protocols/supply.h"
+#include "Protocols/bit_supply.h"
 
 namespace marbled {
 
 /// In the order of `kind_letters`.
-enum class Kind : unsigned char { integer, clear, secret, clear_binary, secret_binary };
+enum class Kind : unsigned char { integer, clear, secret, clear_binary, secret_binary, clear_bits, secret_bits };
 inline constexpr size_t kind_count = kind_letters.size();
 
-inline bool is_secret(Kind kind) { return kind == Kind::secret || kind == Kind::secret_binary; }
+inline bool is_secret(Kind kind) {
+  return kind == Kind::secret || kind == Kind::secret_binary || kind == Kind::secret_bits;
+}
+inline bool is_bits(Kind kind) { return kind >= Kind::clear_bits; }
 inline Domain domain_of(Kind kind) { return kind >= Kind::clear_binary ? Domain::binary : Domain::prime; }
 
 /// Level 0 holds the constants, and each further level the registers of one enclosing function.
@@ -43,7 +47,8 @@ struct Function {
   std::vector<std::int32_t> immediates;
 };
 
-/// Signed little-endian integers of `width` bytes, each divided by 2^shift in the field.
+/// Signed little-endian integers of `width` bytes, each divided by 2^shift in the field. Bits come 64 to an
+/// integer, less the last `shift`.
 struct Constant {
   Kind kind;
   size_t shift, width;
@@ -58,7 +63,7 @@ struct NumberFormat {
 /// Inputs that the compiler knows will be read, in their order. Party -1 is the public input.
 struct PlannedInput {
   std::int32_t party;
-  Domain domain;
+  Kind kind;
   NumberFormat format;
   size_t count;
   std::uint32_t location;
@@ -70,12 +75,17 @@ struct Program {
   size_t prime_bits = 0, security = 0, parties = 0, fewest_parties = 0, compared_bits = 0, rounds = 0;
   std::array<size_t, kind_count> memory{};
   ByDomain<Counts> counts;
+  BitCounts bit_counts;
+  bool is_garbled = false;  // as a whole
   std::vector<PlannedInput> inputs;
   std::vector<std::string> texts;
   std::vector<std::pair<size_t, size_t>> locations;  // a file's text and a line; the first is no place
   std::vector<Constant> constants;
+  std::vector<Circuit> circuits;
   std::vector<Function> functions;  // the first is the main one
 
+  /// Whether any register has this kind.
+  bool uses(Kind kind) const;
   /// `message`, after "file:line: " if there is a place.
   std::string locate(std::uint32_t location, const std::string& message) const;
 };

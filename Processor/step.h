@@ -1,8 +1,9 @@
 // One instruction with its operands at hand. A value is rows by lanes, row after row; only gadgets have lanes.
 #pragma once
 
+#include "GC/bit_engine.h"
 #include "Processor/program.h"
-#include "Protocols/engine.h"
+#include "Protocols/dabits.h"
 
 namespace marbled {
 
@@ -23,13 +24,14 @@ using Display = std::array<Future*, max_level + 1>;
 
 class Step {
  public:
-  Step(const Instruction& instruction, const Display& display, size_t lanes, const Shares& shares)
-      : instruction_(instruction), display_(display), lanes_(lanes), shares_(shares) {}
+  Step(const Instruction& instruction, const Display& display, size_t lanes, const Shares& shares, BitEngine& bits)
+      : instruction_(instruction), display_(display), lanes_(lanes), shares_(shares), bits_(bits) {}
 
   const Instruction& instruction() const { return instruction_; }
   Opcode opcode() const { return instruction_.opcode; }
   size_t lanes() const { return lanes_; }
   const Shares& shares() const { return shares_; }
+  BitEngine& bits() const { return bits_; }
   const Field& field(Kind kind) const { return shares_.field(domain_of(kind)); }
 
   Future& future(Operand operand) const { return display_[operand.level][operand.index]; }
@@ -75,7 +77,7 @@ class Step {
   /// Result `i`, shaped to `length` elements that the caller must all write.
   Planes& result(size_t length, size_t i = 0) const {
     Planes& value = future(instruction_.results[i]).value;
-    shape(value, result_kind(i), bounded(length), shares_);
+    shape(value, result_kind(i), bounded(length), shares_, bits_);
     return value;
   }
 
@@ -84,7 +86,8 @@ class Step {
     for (size_t i = 0; i < batch.size(); ++i) future(instruction_.results[i]).value = std::move(batch[i]);
   }
 
-  static void shape(Planes& value, Kind kind, size_t length, const Shares& shares) {
+  static void shape(Planes& value, Kind kind, size_t length, const Shares& shares, const BitEngine& bits) {
+    if (is_bits(kind)) return value.reset(1, is_secret(kind) ? bits.width() : 1, length);
     value.reset(is_secret(kind) ? shares.planes() : 1,
                 kind == Kind::integer ? 1 : shares.field(domain_of(kind)).width(), length);
   }
@@ -94,6 +97,7 @@ class Step {
   const Display& display_;
   size_t lanes_;
   const Shares& shares_;
+  BitEngine& bits_;
 };
 
 // The instructions that need nothing but their operands, by the file that holds them.
@@ -104,6 +108,11 @@ void run_invert(const Step& step);
 void run_compose(const Step& step);
 void run_sum(const Step& step);
 void run_prefix_sum(const Step& step);
+
+/// bits.cpp: add and scale, convert, and circuits.
+void run_bit_linear(const Step& step);
+void run_bit_convert(const Step& step);
+void run_circuit(const Step& step, const Circuit& circuit, size_t& outstanding);
 
 /// clear_integers.cpp: whatever treats a clear value as an integer.
 void run_integer_binary(const Step& step);

@@ -34,6 +34,10 @@ class FunctionVerifier {
         check_kinds(instruction, signature);
       }
       if (instruction.opcode == Opcode::loop) check_loop(instruction);
+      if (instruction.opcode == Opcode::circuit)
+        require(instruction.sources.size() ==
+                    program_.circuits[static_cast<size_t>(instruction.immediates[0])].inputs().size(),
+                "a circuit has the wrong number of operands");
     }
   }
 
@@ -56,6 +60,9 @@ class FunctionVerifier {
       case 'n': return number >= 1 && number <= max_length;
       case 'b': return number <= max_prime_bits;
       case 'p': return value == -1 || number <= max_prime_bits;
+      case 'y': return value == -2 || fits('p', value);
+      case 'w': return number <= max_input_bits;
+      case 'c': return number < program_.circuits.size();
       case 't': return number < program_.texts.size();
       case 'f': return number >= 1 && number < program_.functions.size();
       case 'j': return number < function_.code.size();
@@ -152,13 +159,16 @@ void verify(Program& program) {
   for (const auto& [file, line] : program.locations) require(file < program.texts.size(), "a file name is missing");
   for (const Constant& constant : program.constants)
     require(!is_secret(constant.kind) && constant.width != 0 && !constant.digits.empty() &&
-                constant.digits.size() % constant.width == 0 && (constant.shift == 0 || constant.kind == Kind::clear),
+                constant.digits.size() % constant.width == 0 &&
+                (constant.shift == 0 || constant.kind == Kind::clear ||
+                 (constant.kind == Kind::clear_bits && constant.shift < 64)),
             "a constant is malformed");
   for (const PlannedInput& input : program.inputs) {
     const auto [bytes, fraction, bits] = input.format;
     require(input.party >= -1 && input.party < static_cast<std::int32_t>(program.fewest_parties) &&
                 input.location < program.locations.size() && fraction >= -1 && bytes >= 0 && bits >= 0 &&
-                std::max({bytes, fraction, bits}) <= static_cast<std::int32_t>(max_prime_bits),
+                std::max(bytes, fraction) <= static_cast<std::int32_t>(max_prime_bits) &&
+                bits <= static_cast<std::int32_t>(max_input_bits),
             "a planned input is malformed");
   }
   for (size_t number = 0; number < program.functions.size(); ++number) {

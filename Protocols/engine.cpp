@@ -11,6 +11,7 @@ constexpr size_t most_unchecked_words = size_t{1} << 18;
 template <class Level>
 class ShareEngine final : public Engine {
   static constexpr bool cleartext = std::same_as<Level, Cleartext>;
+  using Cargo = Passenger::Cargo;
 
  public:
   ShareEngine(const Sharing<Level>& sharing, Preprocessor<Level>& preprocessor, size_t parties,
@@ -48,8 +49,11 @@ class ShareEngine final : public Engine {
     inputs_.push_back({domain, sender(owner), std::move(mask[1]), shares});
   }
 
+  void carry(Passenger& passenger) override { passenger_ = &passenger; }
+
   bool has_requests() const override {
-    return !inputs_.empty() || !opens_.empty() || products_.prime.openings() + products_.binary.openings() != 0;
+    return !inputs_.empty() || !opens_.empty() || products_.prime.openings() + products_.binary.openings() != 0 ||
+           (passenger_ != nullptr && passenger_->has_requests());
   }
 
   void check() override { sharing_.check(unchecked_); }
@@ -57,7 +61,8 @@ class ShareEngine final : public Engine {
   void exchange() override {
     // A party that sees a revealed value in the round of its input could choose the input to suit it.
     std::vector<Open> opens;
-    if (inputs_.empty()) {
+    const bool may_reveal = inputs_.empty() && (passenger_ == nullptr || !passenger_->has_inputs());
+    if (may_reveal) {
       opens.swap(opens_);
     } else {
       const auto masked = std::ranges::stable_partition(opens_, is_revealed);
@@ -65,10 +70,12 @@ class ShareEngine final : public Engine {
       opens_.erase(masked.begin(), masked.end());
     }
     for (const Domain domain : all_domains) gather(domain, opens);
+    const Cargo cargo = passenger_ == nullptr ? Cargo::none : passenger_->prepare(may_reveal);
+    if (cargo == Cargo::none && inputs_.empty() && to_open_.prime.length() + to_open_.binary.length() == 0) return;
     // An error in an earlier opening could carry a secret past its statistical mask, or into an output.
-    if (!opens.empty()) check();
+    if (!opens.empty() || cargo == Cargo::revealing) check();
 
-    broadcast();
+    broadcast(cargo != Cargo::none);
     for (const Domain domain : all_domains) scatter(domain, opens);
     if (std::ranges::any_of(opens, is_revealed) || unchecked_.words() > most_unchecked_words) check();
     for (const Open& request : opens) request.values.keep();
@@ -105,8 +112,8 @@ class ShareEngine final : public Engine {
     }
   }
 
-  /// A message holds the sender's shares in each field, and then its masked inputs.
-  void broadcast() {
+  /// A message holds the sender's shares in each field, its masked inputs, and then the passenger's part.
+  void broadcast(bool has_cargo) {
     std::vector<Word>& mine = messages_[session_.self()];
     mine.clear();
     for (const Domain domain : all_domains) mine.insert(mine.end(), to_open_[domain].at(), to_open_[domain].at(1));
@@ -116,7 +123,9 @@ class ShareEngine final : public Engine {
       if (input.sender == session_.self()) mine.insert(mine.end(), input.masked.at(), input.masked.at(1));
       cursors_[input.sender] += words_in(input.masked);
     }
-    for (const size_t peer : session_.network().peers()) messages_[peer].resize(cursors_[peer]);
+    if (has_cargo) passenger_->write(mine);
+    for (const size_t peer : session_.network().peers())
+      messages_[peer].resize(cursors_[peer] + (has_cargo ? passenger_->words_from(peer) : 0));
     session_.broadcast(Tag::online, std::as_bytes(std::span(mine)),
                        [&](size_t peer) { return std::as_writable_bytes(std::span(messages_[peer])); });
 
@@ -129,6 +138,10 @@ class ShareEngine final : public Engine {
       input.shares.keep();
     }
     inputs_.clear();
+    if (!has_cargo) return;
+    std::vector<const Word*> parts(session_.parties());
+    for (size_t party = 0; party < parts.size(); ++party) parts[party] = messages_[party].data() + cursors_[party];
+    passenger_->read(parts);
   }
 
   void scatter(Domain domain, const std::vector<Open>& opens) {
@@ -161,6 +174,7 @@ class ShareEngine final : public Engine {
   std::vector<Open> opens_;
   std::vector<Input> inputs_;
   UncheckedOpenings unchecked_;
+  Passenger* passenger_ = nullptr;
 
   ByDomain<Planes> to_open_;
   Planes opened_;

@@ -37,6 +37,22 @@ enum class Opening : unsigned char {
   revealed,
 };
 
+/// The requests of another kind of share, which travel in the engine's messages.
+class Passenger {
+ public:
+  enum class Cargo : unsigned char { none, masked, revealing };
+  virtual ~Passenger() = default;
+
+  virtual bool has_requests() const = 0;
+  virtual bool has_inputs() const = 0;
+  /// Fixes its part of the next message.
+  virtual Cargo prepare(bool may_reveal) = 0;
+  virtual size_t words_from(size_t party) const = 0;
+  virtual void write(std::vector<Word>& message) const = 0;
+  /// Takes its part of each party's message.
+  virtual void read(const std::vector<const Word*>& messages) = 0;
+};
+
 /// Operands are copied, and are never empty.
 class Engine {
  public:
@@ -58,6 +74,8 @@ class Engine {
   /// Only the length of `values` matters to a process that does not act for `owner`.
   virtual void input(Domain domain, size_t owner, const Planes& values, Promise shares) = 0;
 
+  /// `passenger` must last as long as exchanges are made.
+  virtual void carry(Passenger& passenger) = 0;
   virtual bool has_requests() const = 0;
   /// One message to each peer, and the checks that it calls for. Long products may take several.
   virtual void exchange() = 0;

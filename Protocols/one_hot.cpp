@@ -21,22 +21,6 @@ Batch with_numbers(const Shares& shares, Planes rows, size_t lanes) {
   return batch_of(std::move(rows), std::move(numbers));
 }
 
-/// Beaver's method, with its openings checked.
-template <class Level>
-Planes multiply(const Sharing<Level>& sharing, const Planes& x, const Planes& y, Batch triple) {
-  const size_t count = x.length();
-  Planes masked = sharing.vector(Domain::prime, 2 * count), masks = sharing.vector(Domain::prime, 2 * count);
-  for (const size_t side : {0, 1}) {
-    masked.copy(side * count, side == 0 ? x : y, 0, count);
-    masks.copy(side * count, triple[side], 0, count);
-  }
-  sharing.subtract(Domain::prime, masked, masks);
-  UncheckedOpenings unchecked;
-  const Planes opened = sharing.open(Tag::one_hot, Domain::prime, masked, unchecked);
-  sharing.check(unchecked);
-  return beaver_products(sharing, Domain::prime, std::move(triple), opened.at(), opened.at(0, count));
-}
-
 }  // namespace
 
 template <class Level>
@@ -57,7 +41,7 @@ Batch demultiplexed_one_hots(const Sharing<Level>& sharing, Preprocessor<Level>&
       const size_t count = std::min(largest_batch, done - first);
       Planes staying = rows.part(first, count), moved = sharing.vector(Domain::prime, count);
       moved.tile(0, bit, first, count);
-      if (done > lanes) moved = multiply(sharing, staying, moved, triples.take(count));
+      if (done > lanes) moved = checked_products(sharing, Tag::one_hot, staying, moved, triples.take(count));
       sharing.subtract(Domain::prime, staying, moved);
       rows.copy(first, staying, 0, count);
       rows.copy(done + first, moved, 0, count);

@@ -16,6 +16,25 @@ Planes beaver_products(const Shares& shares, Domain domain, Batch triples, const
   return std::move(products);
 }
 
+template <class Level>
+Planes checked_products(const Sharing<Level>& sharing, Tag tag, const Planes& x, const Planes& y, Batch triple) {
+  const size_t count = x.length();
+  Planes masked = sharing.vector(Domain::prime, 2 * count), masks = sharing.vector(Domain::prime, 2 * count);
+  for (const size_t side : {0, 1}) {
+    masked.copy(side * count, side == 0 ? x : y, 0, count);
+    masks.copy(side * count, triple[side], 0, count);
+  }
+  sharing.subtract(Domain::prime, masked, masks);
+  UncheckedOpenings unchecked;
+  const Planes opened = sharing.open(tag, Domain::prime, masked, unchecked);
+  sharing.check(unchecked);
+  return beaver_products(sharing, Domain::prime, std::move(triple), opened.at(), opened.at(0, count));
+}
+
+template Planes checked_products(const Sharing<Active>&, Tag, const Planes&, const Planes&, Batch);
+template Planes checked_products(const Sharing<Passive>&, Tag, const Planes&, const Planes&, Batch);
+template Planes checked_products(const Sharing<Cleartext>&, Tag, const Planes&, const Planes&, Batch);
+
 void ProductQueue::push(const Planes& x, const Planes& y, Promise product) {
   const size_t count = std::max(x.length(), y.length());
   requests_.push_back({x.part(0, x.length()), y.part(0, y.length()), {}, count, 0, product});

@@ -10,6 +10,10 @@ namespace marbled {
 /// Turns triples into the products of x and y, given x - a and y - b in the clear.
 Planes beaver_products(const Shares& shares, Domain domain, Batch triples, const Word* x_masked, const Word* y_masked);
 
+/// Products in the prime field at once, with their openings checked.
+template <class Level>
+Planes checked_products(const Sharing<Level>& sharing, Tag tag, const Planes& x, const Planes& y, Batch triple);
+
 class ProductQueue {
  public:
   ProductQueue(const Shares& shares, Domain domain) : shares_(shares), domain_(domain) {}

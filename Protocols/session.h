@@ -35,11 +35,17 @@ class Session {
   /// Whether a party might have told two others different things since the last comparison.
   bool has_unchecked_broadcasts() const { return unchecked_; }
 
-  /// Sends `mine` to all, and fills theirs(p) for each peer p.
+  /// Sends `mine` to all, and fills theirs(p) for each peer p. For what each receiver can check by itself.
   template <class Theirs>
-  void broadcast(Tag tag, Bytes mine, Theirs theirs) {
+  void send_all(Tag tag, Bytes mine, Theirs theirs) {
     network_.exchange_each(tag, [&](size_t) { return mine; }, theirs);
     ++rounds_;
+  }
+
+  /// The same, and a later comparison shows whether all got the same.
+  template <class Theirs>
+  void broadcast(Tag tag, Bytes mine, Theirs theirs) {
+    send_all(tag, mine, theirs);
     if (parties() <= 2) return;
     unchecked_ = true;
     for (size_t party = 0; party < parties(); ++party)

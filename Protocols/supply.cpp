@@ -52,14 +52,23 @@ Batch Supply::take_masks(Domain domain, size_t owner, size_t count) {
 
 Batch Supply::take_matrix_triple(Domain domain, MatrixShape shape) { return make_matrix_triple_(domain, shape); }
 
-Batch Supply::timed(const std::function<Batch()>& make, std::optional<size_t> items) {
+void Supply::preprocess(const std::function<void()>& work) {
+  if (std::exchange(is_preprocessing_, true)) return work();
   const Stopwatch stopwatch;
   const size_t rounds_before = session_.rounds();
-  Batch batch = make();
-  made_ += items.value_or(batch.front().length());
+  work();
   rounds_ += session_.rounds() - rounds_before;
-  if (progress_) progress_(made_, expected_);
   seconds_ += stopwatch.seconds();
+  is_preprocessing_ = false;
+}
+
+Batch Supply::timed(const std::function<Batch()>& make, std::optional<size_t> items) {
+  Batch batch;
+  preprocess([&] {
+    batch = make();
+    made_ += items.value_or(batch.front().length());
+    if (progress_) progress_(made_, expected_);
+  });
   return batch;
 }
 

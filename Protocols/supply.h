@@ -26,6 +26,9 @@ class Supply {
   Batch take_matrix_triple(Domain domain, MatrixShape shape);
   Batch take_one_hots(size_t bits, size_t lanes) { return make_one_hots_(bits, lanes); }
 
+  /// Counts the time and the rounds of `work` as preprocessing.
+  void preprocess(const std::function<void()>& work);
+
   size_t used_one_hots() const { return one_hots_; }
   size_t used_matrix_triples() const { return matrix_triples_; }
   size_t used(Material material) const;
@@ -45,6 +48,7 @@ class Supply {
   std::function<Batch(size_t, size_t)> make_one_hots_;
   size_t one_hots_ = 0, matrix_triples_ = 0, made_ = 0, expected_ = 0, rounds_ = 0;
   double seconds_ = 0;
+  bool is_preprocessing_ = false;
 };
 
 }  // namespace marbled

@@ -25,7 +25,11 @@ class Program:
     fewest_parties: int
     products: int  # triples, squares and bits in the prime field
     values: int  # its input masks and random values
+    is_garbled: bool
+    is_binary: bool  # its only secrets are bits
     def __init__(self, file: bytes) -> None: ...
+    def with_conversions(self, parties: int) -> tuple[int, int]:
+        """Its products and values, with those that its conversions take."""
 
 class Identity:
     public_key: list[int]
@@ -37,7 +41,14 @@ class InputFile:
 
 class RunOptions:
     def __init__(
-        self, protocol: str, prime: str, parties: int, security: int, message_bytes: int, link_nanoseconds: float = 0.0
+        self,
+        protocol: str,
+        prime: str,
+        parties: int,
+        security: int,
+        message_bytes: int,
+        link_nanoseconds: float = 0.0,
+        dabit_buckets: bool = False,
     ) -> None: ...
 
 class FunctionFamily:

@@ -18,8 +18,6 @@ _IDLE_SWITCHES = (
 )
 _IDLE_SETTINGS = "-b --budget -m --max-parallel-open -c --comparison -K --keep-cisc"
 _REFUSED = {
-    "-B --binary": "binary circuits are not available in this release",
-    "-G --garbled-circuit": "garbled circuits are not available in this release",
     "-R --ring": "Marbled computes modulo a prime, not a power of two",
     "-Z --split": "it serves honest-majority protocols, which Marbled does not have",
     "-g --galoissize": "the binary field is always GF(2^128)",
@@ -79,13 +77,24 @@ def _add_compiling(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("args", metavar="ARGS", nargs="*", default=[], help="for program.args")
     _add_common(parser)
     parser.add_argument("--field", "-F", type=_within(1, 255), metavar="BITS", help="length of integers; default: 64")
-    parser.add_argument("--mixed", "-X", action="store_true", help="accepted; has no effect in this release")
-    parser.add_argument("--edabit", "-Y", action="store_true", help="accepted; has no effect in this release")
+    parser.add_argument(
+        "--binary", "-B", type=_within(2, 1024), metavar="BITS", help="sint and sfix are binary, and integers this long"
+    )
+    parser.add_argument("--garbled-circuit", "-G", action="store_true", help="the same, and all of it garbled")
+    parser.add_argument("--mixed", "-X", action="store_true", help="compare and truncate by daBits")
+    parser.add_argument("--edabit", "-Y", action="store_true", help="compare and truncate by edaBits")
+    parser.add_argument("--field-bits", action="store_true", help="compare and truncate in the field alone")
     parser.add_argument("--no-optimise", action="store_true", help="run each instruction alone, in the source's order")
     parser.add_argument(*_IDLE_SWITCHES.split(), dest="idle", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument(*_IDLE_SETTINGS.split(), dest="idle", help=argparse.SUPPRESS)
     for flags, reason in _REFUSED.items():
         parser.add_argument(*flags.split(), action=_Refuse, nargs="?", const=reason, help=argparse.SUPPRESS)
+
+
+def _add_network(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--network", choices=local_run.MESSAGE_BYTES, default="local", help="the link that cost choices assume"
+    )
 
 
 def _add_running(parser: argparse.ArgumentParser) -> None:
@@ -95,9 +104,7 @@ def _add_running(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="for each party's preprocessing; default: its share of the cores",
     )
-    parser.add_argument(
-        "--network", choices=local_run.MESSAGE_BYTES, default="local", help="the link that cost choices assume"
-    )
+    _add_network(parser)
     parser.add_argument("--report", type=Path, metavar="FILE", help="write the figures as JSON")
 
 
@@ -111,11 +118,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             "run": "compile a program, and run all its parties on this machine",
             "compile": "write a program's bytecode, and print its rounds and preprocessing",
             "disasm": "print bytecode as text",
+            "circuit": "write a binary program, or a built-in circuit, in Bristol Fashion",
             "bench": "measure the primitives",
         }.items()
     }
     _add_compiling(commands["run"])
-    commands["run"].add_argument("--protocol", choices=local_run.PROTOCOLS, default="auto", help="default: auto")
+    for name in "run", "compile":
+        commands[name].add_argument("--protocol", choices=local_run.PROTOCOLS, default="auto", help="default: auto")
     commands["run"].add_argument(
         "--input",
         type=_party_file,
@@ -125,10 +134,17 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         help="default: Player-Data/Input-P<party>-0",
     )
     _add_running(commands["run"])
+    commands["run"].add_argument(
+        "--dabits", choices=("subsets", "buckets"), default="subsets", help="how daBits are checked"
+    )
     _add_compiling(commands["compile"])
     commands["compile"].add_argument(
         "--output", "-o", type=Path, metavar="FILE", help="default: Programs/Bytecode/<name>.mbc"
     )
+    _add_network(commands["compile"])
+    _add_compiling(commands["circuit"])
+    commands["circuit"].add_argument("--output", "-o", type=Path, metavar="FILE", required=True)
+    commands["circuit"].set_defaults(protocol="yao", network="local")
     commands["disasm"].add_argument("file", type=Path, metavar="FILE")
     commands["bench"].add_argument("names", nargs="*", metavar="NAME", help=", ".join(bench.names()))
     _add_common(commands["bench"])

@@ -1,4 +1,4 @@
-"""Which actively secure protocol is the cheapest for a program. It sees only public figures."""
+"""What the protocols cost, and which active one is the cheapest for a program. It sees only public figures."""
 
 from __future__ import annotations
 
@@ -7,13 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from Compiler.passes.methods import Prices
 from marbled import _native
 from marbled.errors import BadInput
 
 ACTIVE = ("mascot", "lowgear", "highgear")
+PASSIVE = ("semi", "yao")
+BINARY = ("tinyot", "bmr", "yao")
 
 # Beyond the processor's part, which the costs below include: 1 Gbit/s and 50 Mbit/s.
 SECONDS_PER_BYTE = {"local": 0.0, "lan": 8e-9, "wan": 160e-9}
+SECONDS_PER_ROUND = {"local": 15e-6, "lan": 250e-6, "wan": 50e-3}
 
 
 class Cost(NamedTuple):
@@ -43,6 +47,35 @@ MEASURED = {
     "highgear": Costs(Cost(0.5, 0.3, 26e6), Cost(9.5e-6, 3.5e-6, 1_050), Cost(1.7e-6, 0.6e-6, 200), 759, 290, 35),
 }
 MEASURED_DEGREE = 32_768
+SEMI = Costs(Cost(0, 0.03, 3e4), Cost(0, 6.3e-6, 2_560), Cost(0, 0.03e-6, 8), 128)
+SILENT_VALUE = Cost(0, 0.7e-6, 19)
+
+# Of secret bits: the first batches with their rounds, an AND gate on shares, and what garbling adds for each party.
+BIT_SETUP, BIT_SETUP_ROUNDS = Cost(0, 0.05, 3e6), 130
+AND_GATE, PASSIVE_AND_GATE, GARBLED_ROWS = Cost(0, 0.8e-6, 115), Cost(0, 0.05e-6, 4), Cost(0, 0.15e-6, 64)
+
+
+def prices(protocol: str, parties: int, network: str) -> list[Prices]:
+    """For the compiler's choice between field bits, edaBits and garbling."""
+
+    def price(cost: Cost) -> float:
+        return cost.total(parties - 1, network)
+
+    def under(name: str) -> Prices:
+        is_active, costs, exchange = name in ACTIVE, MEASURED.get(name, SEMI), SECONDS_PER_ROUND[network]
+        value = price(SILENT_VALUE if name == "mascot" else costs.value) + price(Cost(0, 0.1e-6, 16))
+        return Prices(
+            setup=price(costs.setup),
+            bit_setup=price(BIT_SETUP) + BIT_SETUP_ROUNDS * exchange,
+            product=price(costs.product),
+            part=parties * (1 + is_active) * value,
+            and_gate=price(AND_GATE if is_active else PASSIVE_AND_GATE),
+            garbled_gate=price(AND_GATE) + 3 * parties * price(GARBLED_ROWS) if is_active else math.inf,
+            round=exchange,
+            parties=parties,
+        )
+
+    return [under(name) for name in (*ACTIVE, "semi") if protocol == name or (protocol == "auto" and name in ACTIVE)]
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from Compiler import bytecode, disassembler
-from Compiler.program import Options
-from marbled import arguments, bench, console, local_run, programs
+from Compiler.program import DEFAULT_BIT_LENGTH, Options
+from marbled import arguments, bench, choice, circuits, console, local_run, programs
 from marbled.errors import BadInput, Error
 
 
-def _load(args: Namespace) -> programs.Loaded:
-    gc.disable()  # a trace is many objects that all live on: collecting would take a third of the time
-    options = Options(
+def _options(args: Namespace) -> Options:
+    is_garbled = args.garbled_circuit or args.protocol in ("yao", "bmr")
+    is_binary = is_garbled or args.protocol in choice.BINARY
+    return Options(
         parties=args.parties or 2,
         bit_length=args.field,
         prime=args.prime,
@@ -28,8 +29,17 @@ def _load(args: Namespace) -> programs.Loaded:
         edabit=args.edabit,
         dabit=args.mixed,
         optimise=not args.no_optimise,
+        binary=args.binary or ((args.field or DEFAULT_BIT_LENGTH) if is_binary else 0),
+        garbled=is_garbled,
+        prices=() if args.field_bits else choice.prices(args.protocol, args.parties or 2, args.network),
     )
-    loaded = programs.load(args.program, args.args, options)
+
+
+def _load(args: Namespace) -> programs.Loaded:
+    gc.disable()  # a trace is many objects that all live on: collecting would take a third of the time
+    loaded = programs.load(args.program, args.args, _options(args))
+    if loaded.compiled is None and (args.binary or args.garbled_circuit):
+        raise BadInput(f"{loaded.path} is already compiled, so it takes no -B or -G")
     gc.freeze()
     gc.enable()
     return loaded
@@ -57,11 +67,13 @@ def _run(args: Namespace) -> None:
     inputs = dict(args.input)
     if len(inputs) < len(args.input):
         raise BadInput("--input names one party twice")
-    settings = _settings(args, protocol=args.protocol, inputs=inputs)
+    settings = _settings(args, protocol=args.protocol, inputs=inputs, dabit_buckets=args.dabits == "buckets")
     report = local_run.run(_load(args), settings)
     for number, seconds in report["timers"].items():
         console.note(f"timer {number}: {seconds:.3f} s")
-    level = {"semi": " (passive security only)", "emulate": " (no security)"}.get(report["protocol"], "")
+    level = {"emulate": " (no security)", **dict.fromkeys(choice.PASSIVE, " (passive security only)")}.get(
+        report["protocol"], ""
+    )
     console.note(
         f"{report['protocol']}{level}, {report['parties']} parties: {sum(report['seconds'].values()):.2f} s, "
         f"{report['rounds']:,} rounds, {report['bytes'] / 1e6:,.1f} MB sent"
@@ -91,6 +103,12 @@ def _disasm(args: Namespace) -> None:
         print(line)
 
 
+def _circuit(args: Namespace) -> None:
+    made = circuits.export(args.program, args.args, _options(args), args.output)
+    print(f"AND gates: {made.and_gates:,}", f"depth: {made.depth:,}", sep="\n")
+    console.note(f"Wrote {args.output}")
+
+
 def _bench(args: Namespace) -> None:
     _write_report(args, bench.run(args.names, _settings(args)))
 
@@ -98,7 +116,7 @@ def _bench(args: Namespace) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = arguments.parse(sys.argv[1:] if argv is None else argv)
-        {"run": _run, "compile": _compile, "disasm": _disasm, "bench": _bench}[args.command](args)
+        {"run": _run, "compile": _compile, "disasm": _disasm, "circuit": _circuit, "bench": _bench}[args.command](args)
         sys.stdout.flush()
     except Error as error:
         console.note(f"error: {error}")

@@ -11,7 +11,7 @@ from Compiler.program import LEAST_SECURITY
 from marbled import _native, choice, console, launcher, programs
 from marbled.errors import BadInput
 
-PROTOCOLS = ("auto", *choice.ACTIVE, "semi", "emulate")
+PROTOCOLS = ("auto", *choice.ACTIVE, "tinyot", "bmr", *choice.PASSIVE, "emulate")
 
 # Each is the largest prime of its size that is 1 modulo 2^17, as BGV's batching needs, and 2 modulo 3.
 PRIMES = {
@@ -37,6 +37,7 @@ class Settings:
     prime: int | None = None
     security: int = LEAST_SECURITY
     inputs: dict[int, Path] = field(default_factory=dict)
+    dabit_buckets: bool = False
 
     def thread_count(self, parties: int) -> int:
         return self.threads or max(1, min(len(os.sched_getaffinity(0)) // parties, MOST_DEFAULT_THREADS))
@@ -44,7 +45,7 @@ class Settings:
     def native_options(self, parties: int, prime_bits: int = 0, security: int = 0) -> dict[str, Any]:
         """With `auto` standing as `mascot` until a program's counts decide."""
         security = max(self.security, security)
-        passive = self.protocol in ("semi", "emulate")
+        passive = self.protocol in (*choice.PASSIVE, "emulate")
         fitting = min(
             bits
             for bits in PRIMES
@@ -58,6 +59,7 @@ class Settings:
             "security": security,
             "message_bytes": MESSAGE_BYTES[self.network],
             "link_nanoseconds": choice.SECONDS_PER_BYTE[self.network] * 1e9,
+            "dabit_buckets": self.dabit_buckets,
         }
 
 
@@ -93,8 +95,12 @@ def run(loaded: programs.Loaded, settings: Settings) -> dict[str, Any]:
     options = settings.native_options(parties, program.prime_bits, program.security)
     if program.prime and not settings.prime:
         options["prime"] = program.prime
-    if settings.protocol == "auto":
-        job = choice.Job(program.products, program.values, settings.network, _memory_mb() / 2 / parties)
+    if settings.protocol == "yao" and parties != 2:
+        raise BadInput("yao is for two parties; semi and bmr take more")
+    if settings.protocol == "auto" and program.is_binary:
+        options["protocol"] = "bmr" if program.is_garbled else "tinyot"
+    elif settings.protocol == "auto":
+        job = choice.Job(*program.with_conversions(parties), settings.network, _memory_mb() / 2 / parties)
         options["protocol"] = choice.cheapest(job, options)
     files = {(PUBLIC, False): str(programs.public_input_path(program.name))}
     for party, path in enumerate(_text_inputs(loaded.path, parties, settings.inputs)):
@@ -121,7 +127,7 @@ def run(loaded: programs.Loaded, settings: Settings) -> dict[str, Any]:
         "bytes": sum(report["bytes"] for report in reports),
         "peak_memory_mb": max(report["peak_memory_mb"] for report in reports),
         "seconds": {"compile": loaded.seconds} | first["seconds"],
-        "used": first["used"] | {"and_gates": 0, "dabits": 0, "lookups": 0},
+        "used": first["used"] | {"lookups": 0},
         "timers": first["timers"],
     }
 

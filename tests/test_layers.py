@@ -10,9 +10,10 @@ BELOW = {
     "OT": {"Core"},
     "FHE": {"Core"},
     "Protocols": {"Core", "OT", "FHE"},
-    "Processor": {"Core", "Protocols"},
+    "GC": {"Core", "OT", "Protocols"},
+    "Processor": {"Core", "Protocols", "GC"},
     "Compiler": set(),
-    "marbled": {"Core", "OT", "FHE", "Protocols", "Processor", "Compiler"},
+    "marbled": {"Core", "OT", "FHE", "Protocols", "GC", "Processor", "Compiler"},
 }
 DEPENDENCY = re.compile(r'^\s*(?:#include "|from |import )(\w+)', re.MULTILINE)
 LIBRARY = re.compile(r"#include <(?:openssl|sodium|gmp|pybind11|NTL|immintrin)")

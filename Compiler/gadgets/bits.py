@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from Compiler import gadgets
 from Compiler import types as t
 from Compiler.gadgets.gadget import gadget
 from Compiler.gadgets.masks import open_low_bits
@@ -28,6 +29,8 @@ def _with_odd_one(merged: Any, rows: Any) -> Any:
 
 def less(a: Any, b: Any) -> Any:
     """Whether a < b, for secret `b`. Neighbouring digits merge: the higher decides unless it is a tie."""
+    if b.kind == "B":
+        return gadgets.mixed.less(a, b)
     below, tie = (1 - a) * b, same(a, b)
     is_first_level = True
     while below.size > 1:
@@ -77,7 +80,9 @@ def one_hot(bits: Any) -> Any:
 
 def low_bit_rows(x: Any, k: int, m: int) -> Any:
     """The low m < k bits of a signed `x` of `k` bits: those of the opened value, less those of the mask."""
-    _, _, opened, mask = open_low_bits(x, k, m)
+    _, _, opened, mask = open_low_bits(x, k, m, needs_mask=False)
+    if mask.kind == "B":
+        return gadgets.mixed.to_field(gadgets.mixed.difference(opened, mask), t.sint)
     borrows, _ = scan(lambda a, b: [a[0] + a[1] * b[0], a[1] * b[1]], [(1 - opened) * mask, same(opened, mask)])
     return opened - mask - shifted_up(borrows) + borrows * 2
 

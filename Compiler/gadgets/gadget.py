@@ -28,21 +28,28 @@ def gadget(body: Callable[..., Register]) -> Callable[..., Any]:
             sources.append(argument.reg)
             size = size if argument.size == size else common_size(size, argument.size)
         static = arguments[len(sources) :]
-        key = (body, kinds, static, trace.program.security)
-        function, result = trace.traced.get(key) or trace.traced.setdefault(key, _traced(trace, body, kinds, static))
+        key = (body, kinds, static, trace.program.security, trace.program.method)
+        function, result = trace.traced.get(key) or _traced(trace, *key)
         return result.register_type.emit(MAP, size * result.size, sources, (), function)
 
     return call
 
 
 def _traced(
-    trace: Trace, body: Callable[..., Register], kinds: str, static: tuple[Any, ...]
+    trace: Trace, body: Callable[..., Register], kinds: str, static: tuple[Any, ...], security: int, method: str
 ) -> tuple[Function, Register]:
+    program, key = trace.program, (body, kinds, static, security, method)
+    if key in trace.traced:
+        return trace.traced[key]  # type: ignore[no-any-return]
+    masks_before = program.masks_traced
     numbers = ", ".join(str(argument) for argument in static if not isinstance(argument, str))
     function = Function(f"{body.__name__}({numbers})", is_gadget=True)
     function.parameters = [trace.register(kind, 1) for kind in kinds]
-    with trace.inside(function):
+    with trace.inside(function), program.tracing_by(security, method):
         lanes = [TYPES[kind].at(reg, 1) for kind, reg in zip(kinds, function.parameters, strict=True)]
         result = body(*lanes, *static)
     function.results = [result.reg]
+    if method == "field" and program.masks_traced != masks_before:
+        trace.open_choices[function] = lambda other: _traced(trace, body, kinds, static, security, other)[0]
+    trace.traced[key] = function, result
     return function, result

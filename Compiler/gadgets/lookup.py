@@ -18,7 +18,7 @@ def _selector(index: Any, length: int) -> Any:
     """`length` secret bits, of which only the one at `index` is 1."""
     trace, bits = current(), max(1, (length - 1).bit_length())
     program, rows = trace.program, 1 << bits
-    program.weakest_mask = min(program.weakest_mask or program.security, program.security)
+    program.note_mask()
     program.require_prime_bits(bits + program.security + 3)
     registers = trace.register("s", rows), trace.register("s", 1)
     trace.emit(ops.ONE_HOT, list(registers), (), (bits,))
@@ -31,6 +31,9 @@ def _selector(index: Any, length: int) -> Any:
 
 def read(values: Any, indices: Any) -> Any:
     """The elements of the vector `values` at secret `indices`, as secrets."""
+    if values.is_binary and indices.is_binary:
+        places = t.regint.inc(values.size)
+        return values.concat(((index == places) * values).sum() for index in indices)
     if not isinstance(indices, t.sint):
         raise CompilerError(f"a secret index must be an sint, not {type(indices).__name__}")
     if values.raw.kind not in "ics":

@@ -11,8 +11,9 @@ from Compiler.instructions import OPEN
 from Compiler.trace import current
 from Compiler.types.register import CLEAR_KINDS, TYPES
 
+DEFAULT_PRIME_BITS = 128
 # The longest secret that the default prime and security can mask. A longer one costs a larger prime.
-ROOM = 128 - 40 - 2
+ROOM = DEFAULT_PRIME_BITS - 40 - 2
 MAX_PRIME_BITS = 256
 
 
@@ -29,7 +30,10 @@ def hiding(k: int, worst: int) -> int:
 
 
 class Masked(NamedTuple):
-    """The secret is `opened` - `mask` modulo 2^m. Each is m bits long, and also given as rows of bits."""
+    """The secret is `opened` - `mask` modulo 2^m. Each is m bits long, and also given as rows of bits.
+
+    The rows are in the field, or by another method binary.
+    """
 
     opened: Any
     mask: Any
@@ -47,11 +51,13 @@ def random_integer(_lanes: Any, bits: int) -> Any:
     return t.sint.get_random_bit(bits).compose_rows()
 
 
-def open_low_bits(x: Any, k: int, m: int) -> Masked:
-    """For a signed `x` of `k` bits, and m < k."""
+def open_low_bits(x: Any, k: int, m: int, needs_mask: bool = True) -> Masked:
+    """For a signed `x` of `k` bits, and m < k. Without `needs_mask`, only the rows of the mask are of use."""
     program = current().program
-    program.weakest_mask = min(program.weakest_mask or program.security, program.security)
+    program.note_mask()
     shifted = x + (1 << k - 1)
+    if gadgets.mixed.suits(k):
+        return gadgets.mixed.open_low_bits(shifted, k, m, strict=needs_mask)
     if program.prime is not None and program.prime.bit_length() < k + program.security + 2:
         return _open_in_small_field(shifted, k, m, program.prime)
     program.require_prime_bits(k + program.security + 2)

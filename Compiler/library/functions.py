@@ -42,7 +42,7 @@ def _rebuild(model: Any, registers: list[int]) -> Any:
         passed.address = t.regint.at(registers[-1], 1)
         return passed
     if isinstance(model, t.Number):
-        registers.append(current().register(model.raw.kind, model.size))
+        registers.append(current().register(model.raw.kind, model.size * model.raw.width))
         return model.with_raw(model.register_type.at(registers[-1], model.size))
     return model
 

@@ -17,7 +17,7 @@ from Compiler.types.number import plain
 from Compiler.types.register import word_operand
 
 PROGRAM_FAILED, CHECK_FAILED = 1, 3
-_DESCRIBED_VALUE = re.compile(r"<(?:[sc](?:int|intbit|fix|gf2n)|regint|MemValue|Array|Matrix)(?: of [\w ]+)?>")
+_DESCRIBED_VALUE = re.compile(r"<(?:[sc](?:int|intbit|fix|gf2n|bit\w*)|regint|MemValue|Array|Matrix)(?: of [\w ]+)?>")
 
 
 def _pieces(value: Any, party: Any) -> Iterator[Any]:
@@ -33,8 +33,8 @@ def _pieces(value: Any, party: Any) -> Iterator[Any]:
     elif isinstance(value, t.localint):
         yield from _pieces(value.at(0 if party is None else party), party)
     elif isinstance(value, t.Array) and len(value) > 1:
-        yield value.get_vector()
-    elif isinstance(value, list | tuple | t.Container):
+        yield from _pieces(value.get_vector(), party)
+    elif isinstance(value, list | tuple | t.Container) or (getattr(value, "is_binary", False) and value.size > 1):
         yield "["
         for i, item in enumerate(value):
             yield ", " if i else ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from Compiler.bytecode import Bytecode, Header
 from Compiler.instructions import KINDS
-from Compiler.passes import concurrency, cost, dead_code, input_plan, lowering, schedule, variables
+from Compiler.passes import concurrency, cost, dead_code, input_plan, lowering, methods, schedule, variables
 from Compiler.passes.addresses import Forms
 from Compiler.trace import Trace
 
@@ -18,6 +18,10 @@ def finish(trace: Trace) -> Bytecode:
     if optimise:
         dead_code.remove(functions)
     forms = Forms(trace, functions, mutable)
+    if program.options.prices and trace.open_choices:
+        methods.choose(trace, forms)
+        functions = [*trace.functions, trace.main]
+        mutable |= trace.updated
     inputs = input_plan.of(trace, forms)
     for function in functions:
         if optimise:
@@ -39,7 +43,9 @@ def finish(trace: Trace) -> Bytecode:
         memory=[trace.memory_size(kind) for kind in KINDS],
         counts=counts.by_domain(),
         inputs=inputs,
+        bit_counts=counts.of_bits(),
+        is_garbled=program.options.garbled,
     )
-    constants, code = lowering.lower(trace, pinned, reuse=optimise)
+    constants, circuits, code = lowering.lower(trace, pinned, reuse=optimise)
     locations = [(trace.text(file), line) for file, line in trace.locations]
-    return Bytecode(header, list(trace.texts), locations, constants, code, counts.is_exact)
+    return Bytecode(header, list(trace.texts), locations, constants, code, counts.is_exact, circuits)

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import collections
 import math
+from typing import Any
 
 from Compiler import instructions as ops
-from Compiler.bytecode import MATERIALS, Counts
+from Compiler.bytecode import BIT_MATERIALS, MATERIALS, BitCounts, Counts
 from Compiler.ir import FOR, Block, Function, Instruction, breaks_out
 from Compiler.passes.addresses import Forms
 from Compiler.trace import Trace
@@ -22,9 +23,16 @@ _MATERIAL_OF = {
     ops.SQUARE: "squares",
     ops.RANDOM_BIT: "bits",
     ops.RANDOM: "randoms",
+    ops.DABIT: "dabits",
 }
 
-Tally = collections.Counter[tuple[str, str | int]]  # by the secret kind, and the material or a mask's owner
+Tally = collections.Counter[
+    tuple[str, Any]
+]  # by the secret kind, and the material, a mask's owner or an edaBit's shape
+
+
+def edabits_in(tally: Tally) -> dict[tuple[int, int], int]:
+    return {shape: count for (_, shape), count in tally.items() if isinstance(shape, tuple)}
 
 
 def iterations(instruction: Instruction, forms: Forms) -> int | None:
@@ -67,19 +75,34 @@ class Counter:
         self.trace, self.forms = trace, forms
         self.is_exact = True
         self._known: dict[Function, Tally | None] = {}
-        self._total = self._of_function(trace.main)
+        self.total = self.of_function(trace.main)
 
     def by_domain(self) -> list[Counts]:
         parties = range(self.trace.program.fewest_parties)
         return [
             Counts(
-                {material: min(self._total[kind, material], LARGEST) for material in MATERIALS},
-                [min(self._total[kind, party], LARGEST) for party in parties],
+                {material: min(self.total[kind, material], LARGEST) for material in MATERIALS},
+                [min(self.total[kind, party], LARGEST) for party in parties],
             )
             for kind in "sG"
         ]
 
-    def _of_function(self, function: Function) -> Tally:
+    def of_bits(self) -> BitCounts:
+        keys = (
+            ("B", "and_gates"),
+            ("B", "garbled_gates"),
+            ("B", "bits"),
+            ("s", "dabits"),
+            ("G", "dabits"),
+            ("B", "mask_bits"),
+        )
+        return BitCounts(
+            {name: min(self.total[key], LARGEST) for name, key in zip(BIT_MATERIALS, keys, strict=True)},
+            [min(self.total["B", party], LARGEST) for party in range(self.trace.program.fewest_parties)],
+            {shape: min(count, LARGEST >> 8) for shape, count in edabits_in(self.total).items()},
+        )
+
+    def of_function(self, function: Function) -> Tally:
         if function not in self._known:
             self._known[function] = None
             self._known[function] = self._of_block(function.body)
@@ -94,6 +117,13 @@ class Counter:
             if op in _MATERIAL_OF:
                 count = math.prod(instruction.immediates) if op is ops.MATRIX_PRODUCT else sizes[results[0]]
                 tally[kinds[results[0]], _MATERIAL_OF[op]] += count
+            elif op is ops.CIRCUIT and kinds[results[0]] == "B":
+                gates = sizes[results[0]] // len(instruction.target.outputs) * instruction.target.and_gates
+                tally["B", "garbled_gates" if instruction.immediates[1] else "and_gates"] += gates
+            elif op is ops.EDABIT:
+                tally["B", tuple(instruction.immediates[1:])] += sizes[results[0]]
+            elif op is ops.RANDOM_SUM:
+                tally["B", "mask_bits"] += math.prod(instruction.immediates)
             elif op is ops.ONE_HOT:
                 tally.update({("s", "triples"): sizes[results[0]] - 2, ("s", "bits"): instruction.immediates[0]})
             elif op is ops.SHARE or op is ops.MASK:
@@ -103,7 +133,7 @@ class Counter:
             elif op is ops.MAP or op is ops.CALL:
                 callee = instruction.target
                 times = sum(map(sizes.__getitem__, results)) // sizes[callee.results[0]] if op is ops.MAP else 1
-                tally.update({key: count * times for key, count in self._of_function(callee).items()})
+                tally.update({key: count * times for key, count in self.of_function(callee).items()})
             elif isinstance(instruction.target, Block):
                 inner, known = self._of_block(instruction.target), iterations(instruction, self.forms)
                 self.is_exact &= known is not None or not inner

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from Compiler import instructions as ops
 from Compiler.bytecode import Code, Constant, Step
+from Compiler.circuits.netlist import Circuit
 from Compiler.instructions import LEVEL_SHIFT, Op
 from Compiler.ir import BREAK_UNLESS, FOR, IF, Block, Function, Instruction
 from Compiler.passes import cost
@@ -51,6 +52,7 @@ class _Lowering:
         self.waiting: list[Function] = []
         self.operands: dict[int, int] = {}
         self.constants: list[Constant] = []
+        self.circuits: dict[Circuit, int] = {}
         self._frame_of(trace.main)
         for function in self.waiting:  # grows as calls are found
             self._body(self.numbers[function], function.body)
@@ -112,6 +114,9 @@ class _Lowering:
             if op is ops.MAP or op is ops.CALL:
                 lines = instruction.immediates or ([instruction.location] if op is ops.MAP else [])
                 instruction.immediates = [self._frame_of(instruction.target).number, *lines]
+            if op is ops.CIRCUIT:
+                number = self.circuits.setdefault(instruction.target, len(self.circuits))
+                instruction.immediates = number, instruction.immediates[1]
             if op.code >= 0:
                 self._append(frame, instruction)
             elif op is IF:
@@ -176,29 +181,33 @@ class _Lowering:
         return "".join(slots)
 
 
-def lower(trace: Trace, pinned: dict[int, Function], reuse: bool) -> tuple[list[Constant], list[Code]]:
+def lower(trace: Trace, pinned: dict[int, Function], reuse: bool) -> tuple[list[Constant], list[Circuit], list[Code]]:
     lowering = _Lowering(trace, pinned, reuse)
     slots = [lowering.allocate(frame) for frame in lowering.frames]
     operand = lowering.operands.__getitem__
-    return lowering.constants, [
-        Code(
-            frame.name,
-            -1 if frame.parent is None else frame.parent.number,
-            frame.weight,
-            len(frame.parameters),
-            frame.tokens,
-            registers,
-            "".join(trace.kinds[result] for result in frame.results),
-            [
-                Step(
-                    step.op,
-                    step.location,
-                    [*map(operand, step.results)],
-                    [*map(operand, step.sources)],
-                    step.immediates,
-                )
-                for step in frame.code
-            ],
-        )
-        for frame, registers in zip(lowering.frames, slots, strict=True)
-    ]
+    return (
+        lowering.constants,
+        list(lowering.circuits),
+        [
+            Code(
+                frame.name,
+                -1 if frame.parent is None else frame.parent.number,
+                frame.weight,
+                len(frame.parameters),
+                frame.tokens,
+                registers,
+                "".join(trace.kinds[result] for result in frame.results),
+                [
+                    Step(
+                        step.op,
+                        step.location,
+                        [*map(operand, step.results)],
+                        [*map(operand, step.sources)],
+                        step.immediates,
+                    )
+                    for step in frame.code
+                ],
+            )
+            for frame, registers in zip(lowering.frames, slots, strict=True)
+        ],
+    )

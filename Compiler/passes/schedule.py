@@ -15,15 +15,20 @@ from Compiler.instructions import Effect
 from Compiler.ir import Block, Instruction
 from Compiler.passes.addresses import Forms
 from Compiler.passes.memory_order import RegionOrder
-from Compiler.trace import Trace
+from Compiler.trace import Trace, current
 
 # A round takes no further instruction once its results have this many elements, which bounds the memory.
 ROUND_BUDGET = 1 << 17
+GARBLED_ROUNDS = 2
 
 
 def latency(instruction: Instruction) -> int:
     if instruction.op is ops.MAP:
         return max(1, int(instruction.target.rounds))
+    if instruction.op is ops.CIRCUIT:
+        if current().program.options.garbled or current().kinds[instruction.results[0]] == "b":
+            return 0  # nothing waits for it
+        return GARBLED_ROUNDS if instruction.immediates[1] else int(instruction.target.depth)
     return int(instruction.op.effect is Effect.ROUND)
 
 
@@ -92,8 +97,8 @@ class _Run:
         for earlier in follows:
             if self.start[earlier] > start:
                 start = self.start[earlier]
-        if instruction is not None and instruction.op.effect is Effect.ROUND:
-            duration, size = latency(instruction), self.trace.sizes[instruction.results[0]]
+        if instruction is not None and instruction.op.effect is Effect.ROUND and (duration := latency(instruction)):
+            size = self.trace.sizes[instruction.results[0]]
             while self.load[start] and self.load[start] + size > ROUND_BUDGET:
                 start += 1
             self.load[start] += size

@@ -10,7 +10,7 @@ from typing import Any, Self
 from Compiler import instructions as ops
 from Compiler import library, shuffling
 from Compiler import types as t
-from Compiler.exceptions import CompilerError
+from Compiler.exceptions import CompilerError, unavailable
 from Compiler.trace import current
 from Compiler.types.number import Number, RunTime, plain
 from Compiler.types.register import word_operand
@@ -28,7 +28,7 @@ def value_type_of(value: Any) -> Any:
         if isinstance(value, value_type):
             return value_type
     if isinstance(value, Number):
-        return value.register_type
+        return type(value) if value.is_binary else value.register_type
     return t.cfix if isinstance(value, float) else t.regint
 
 
@@ -55,16 +55,18 @@ class Container(RunTime):
         if not (isinstance(value_type, type) and issubclass(value_type, Number)):
             raise CompilerError(f"a container holds a type such as sint or sfix, not {value_type!r}")
         self.sizes: Any = tuple(None if size is None and address is not None else _checked_size(size) for size in sizes)
+        value_type = value_type.concrete()
         self.value_type: Any = value_type
-        trace, kind = current(), value_type.register_type.kind
+        trace, kind, width = current(), value_type.register_type.kind, value_type.register_type.width
         reserve_raw_cells(kind)
         if address is None:
-            allocation = trace.allocate(kind, self.total_size())
-            self.address, self.storage = allocation.start, Storage(value_type, allocation)
+            allocation = trace.allocate(kind, self.total_size() * width, width)
+            self.address, self.storage = allocation.start // width, Storage(value_type, allocation)
         else:
             self.address = address if isinstance(address, t.MemValue) else plain(address)
-            total = None if None in self.sizes else self.total_size()
-            self.storage = Storage(value_type, trace.region_at(kind, self.address, total))
+            total = None if None in self.sizes else self.total_size() * width
+            start = self.address * width if isinstance(self.address, int) else None
+            self.storage = Storage(value_type, trace.region_at(kind, start, total))
         self._owns_memory = address is None
 
     def view(self, sizes: Sequence[int], address: Any) -> Any:
@@ -287,6 +289,8 @@ class Container(RunTime):
 
     def secure_shuffle(self) -> None:
         """Puts the first dimension in an order that no party knows."""
+        if self.value_type.is_binary:
+            raise unavailable("shuffling binary values")
         self.secure_permute(shuffling.SecretPermutation(len(self), self.value_type.register_type))
 
     def secure_permute(

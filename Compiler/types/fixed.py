@@ -142,6 +142,8 @@ class Fixed(Number):
 
     def _represent(self, value: Any) -> Any:
         """The integer or integers that stand for `value` at this precision."""
+        if getattr(value, "is_binary", False):
+            value = value.in_field()
         if isinstance(value, Fixed):
             if value.is_secret and not self.is_secret:
                 raise CompilerError("cannot make a cfix from an sfix; reveal it first")

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from Compiler import types as t
 from Compiler.exceptions import CompilerError
 from Compiler.trace import current
 
@@ -55,7 +54,7 @@ class Inputs:
             values = list(_flatten(content, shape))
             if not binary:
                 data = (" ".join(map(str, values)) + "\n").encode()
-            elif issubclass(cls, t.sfix):
+            elif hasattr(cls, "set_precision"):
                 data = struct.pack(f"<{len(values)}{'d' if n_bytes == 8 else 'f'}", *values)
             else:
                 data = b"".join(int(value).to_bytes(n_bytes or 8, "little", signed=True) for value in values)

@@ -75,6 +75,7 @@ class Number(RunTime):
     """A scalar or a vector. Operations act on each element, and a scalar operand applies to all."""
 
     is_secret: ClassVar[bool] = False
+    is_binary: ClassVar[bool] = False  # made of bits
     register_type: ClassVar[type[t.Register]]  # what it is stored as
     size: int
 
@@ -95,6 +96,11 @@ class Number(RunTime):
     @classmethod
     def from_raw(cls, raw: t.Register) -> Self:
         raise NotImplementedError
+
+    @classmethod
+    def concrete(cls) -> Any:
+        """This type with all settled that its size in memory depends on."""
+        return cls
 
     def like(self, value: Any) -> Self:
         """`value` in this one's type and precision."""
@@ -302,8 +308,9 @@ class Number(RunTime):
     def load_mem(cls, address: Any, mem_type: None = None, size: int | None = None) -> Self:
         """Reads from a raw address, or from each of a vector of them."""
         address = plain(address)
-        t.storage.reserve_raw_cells(cls.register_type.kind)
-        return cls.from_raw(cls.register_type.load(address, 1 if getattr(address, "size", 1) > 1 else size or 1))
+        register_type = cls.concrete().register_type
+        t.storage.reserve_raw_cells(register_type.kind)
+        return cls.concrete().from_raw(register_type.load(address, 1 if getattr(address, "size", 1) > 1 else size or 1))
 
     def store_in_mem(self, address: Any) -> None:
         t.storage.reserve_raw_cells(self.raw.kind)

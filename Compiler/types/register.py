@@ -22,7 +22,7 @@ _RESULT_KINDS = {
     for ordered in pairs.split()
     for pair in (ordered, ordered[::-1])
 }
-CLEAR_KINDS = {"i": "i", "c": "c", "s": "c", "g": "g", "G": "g"}
+CLEAR_KINDS = {"i": "i", "c": "c", "s": "c", "g": "g", "G": "g", "b": "b", "B": "b"}
 _INTEGER_BOUNDS: dict[str, Any] = {"__lt__": math.ceil, "__ge__": math.ceil, "__gt__": math.floor, "__le__": math.floor}
 TYPES: dict[str, type[Register]] = {}
 
@@ -46,6 +46,8 @@ def word_operand(value: Any, what: str = "an index") -> int:
         if not fits_word(value):
             raise CompilerError(f"{what} must fit 64 bits, unlike {value}")
         return current().constant("i", value)
+    if getattr(value, "is_binary", False) and not value.is_secret:
+        value = value.in_field() if value.has_sign else t.regint(value)
     if isinstance(value, t.regint | t.cint | t.cgf2n):
         return t.regint.conv(value).reg
     if getattr(value, "is_secret", False):
@@ -61,6 +63,7 @@ def party_operand(party: Any) -> int:
 
 class Register(Number):
     kind: ClassVar[str]
+    width = 1  # memory cells for an element
     reg: int
 
     def __init_subclass__(cls) -> None:
@@ -113,6 +116,8 @@ class Register(Number):
             value = cls.constant(cls._literal(value))
         elif isinstance(value, t.Container):
             return cls._convert(value.get_vector())
+        elif getattr(value, "is_binary", False):
+            value = value.as_register(cls)
         elif isinstance(value, Iterable) and not isinstance(value, Number | str):
             items = [plain(item) for item in value]
             if not items:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+import Compiler
 from Compiler import gadgets, shuffling
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
 from Compiler.trace import current
-from Compiler.types.number import not_yet, plain
+from Compiler.types.number import plain
 from Compiler.types.register import Register
 from Compiler.types.secret import Secret
 
@@ -79,7 +80,18 @@ class sint(Secret):
 
     __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = __invert__ = _refuse_bitwise
 
-    get_dabit = get_edabit = not_yet("mixing with binary circuits")
+    @classmethod
+    def get_dabit(cls, size: int | None = None) -> tuple[Any, Any]:
+        """A random bit, and the same as an sbit."""
+        bit, bits = gadgets.mixed.dabits(sint, size or 1)
+        return bit, Compiler.GC.types.sbits.over(bits, bits.size)
+
+    @classmethod
+    def get_edabit(cls, n_bits: int, strict: bool = False, size: int | None = None) -> tuple[Any, list[Any]]:
+        """A random number below 2^n_bits, and its secret bits, lowest first."""
+        current().program.require_prime_bits(_length(n_bits) + 2)
+        number, bits = gadgets.mixed.edabits(n_bits, True, size or 1)
+        return number, Compiler.GC.types.sbitvec.over(bits, n_bits).v
 
     @classmethod
     def get_random_int(cls, bits: int, size: int | None = None) -> Any:

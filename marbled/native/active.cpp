@@ -6,25 +6,30 @@
 namespace marbled {
 namespace {
 
+/// Three bits for each of about four leaky triples.
+constexpr size_t transfers_per_and_gate = 12;
+
+bool uses_bgv(const std::string& protocol) { return protocol == "lowgear" || protocol == "highgear"; }
+
 ByDomain<Counts> left_to_mascot(const RunOptions& options, const ByDomain<Counts>& counts) {
-  return {options.protocol == "mascot" ? counts.prime : Counts{}, counts.binary};
+  return {uses_bgv(options.protocol) ? Counts{} : counts.prime, counts.binary};
 }
 
 }  // namespace
 
 bool is_active_protocol(const std::string& protocol) {
-  return protocol == "mascot" || protocol == "lowgear" || protocol == "highgear";
+  return uses_bgv(protocol) || protocol == "mascot" || protocol == "tinyot" || protocol == "bmr";
 }
 
 size_t security_limit(const std::string& protocol, size_t prime_bits) {
-  return protocol == "mascot" ? mascot_security_limit(prime_bits) : gear_security_limit(prime_bits);
+  return uses_bgv(protocol) ? gear_security_limit(prime_bits) : mascot_security_limit(prime_bits);
 }
 
 std::optional<BgvParameters> checked_parameters(const RunOptions& options, const Field& prime) {
   if (const size_t limit = security_limit(options.protocol, prime.bits()); options.security > limit)
     throw BadInput("a prime of " + std::to_string(prime.bits()) + " bits gives " + options.protocol + " at most " +
                    std::to_string(limit) + " bits of statistical security, not " + std::to_string(options.security));
-  if (options.protocol == "mascot") return std::nullopt;
+  if (!uses_bgv(options.protocol)) return std::nullopt;
   const BgvUse use = options.protocol == "lowgear" ? BgvUse::pairwise : BgvUse::joint;
   BgvParameters parameters = secure_parameters(use, prime, options.parties, options.security);
   if (!can_batch(prime, parameters.degree))
@@ -35,13 +40,16 @@ std::optional<BgvParameters> checked_parameters(const RunOptions& options, const
 }
 
 ActiveProtocol::ActiveProtocol(const RunOptions& options, Session& session, const Fields& fields,
-                               std::span<Network* const> networks, const ByDomain<Counts>& expected)
+                               std::span<Network* const> networks, const ByDomain<Counts>& expected,
+                               const BitCounts& expected_bits)
     : checker_(session, fields),
       sharing_(session, fields, checker_),
       workers_(networks, session.id(), session.random(), options.message_bytes,
                transfer_plan(options, fields, left_to_mascot(options, expected),
                              mascot_tau(fields.prime->bits(), options.security))),
-      mascot_(sharing_, workers_, options.security, expected) {
+      mascot_(sharing_, workers_, options.security, expected),
+      bits_(session, workers_.first(), options.security,
+            bit_transfer_plan(options, expected_bits, transfers_per_and_gate)) {
   std::optional<BgvParameters> parameters = checked_parameters(options, *fields.prime);
   if (expected.binary.products() + expected.binary.values() != 0) mascot_.require_security(Domain::binary);
   if (!parameters) return;

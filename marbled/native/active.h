@@ -3,6 +3,7 @@
 
 #include "Protocols/gear.h"
 #include "Protocols/mascot.h"
+#include "Protocols/tinyot.h"
 #include "marbled/native/party.h"
 
 namespace marbled {
@@ -19,10 +20,11 @@ class ActiveProtocol {
  public:
   /// Throws BadInput if a field that is expected to be used does not suit the protocol.
   ActiveProtocol(const RunOptions& options, Session& session, const Fields& fields, std::span<Network* const> networks,
-                 const ByDomain<Counts>& expected);
+                 const ByDomain<Counts>& expected, const BitCounts& expected_bits = {});
 
   const Sharing<Active>& sharing() const { return sharing_; }
   Preprocessor<Active>& preprocessor() { return gear_ ? static_cast<Preprocessor<Active>&>(*gear_) : mascot_; }
+  TinyOt& bits() { return bits_; }
   /// Null under MASCOT.
   Gear* gear() { return gear_.get(); }
 
@@ -31,6 +33,7 @@ class ActiveProtocol {
   Sharing<Active> sharing_;
   Workers<Active> workers_;
   Mascot mascot_;
+  TinyOt bits_;
   std::unique_ptr<Gear> gear_;
 };
 

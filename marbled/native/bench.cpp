@@ -1,6 +1,7 @@
 #include "marbled/native/bench.h"
 
 #include "Core/stopwatch.h"
+#include "GC/bit_engine.h"
 #include "OT/silent_ot.h"
 #include "Protocols/semi.h"
 #include "marbled/native/active.h"
@@ -11,6 +12,19 @@ namespace {
 constexpr size_t endless = size_t{1} << 40;
 /// In GF(2^128) the benchmarks are long enough to show that by themselves.
 const ByDomain<Counts> long_job{{{endless, 0, 0, endless}, {}}, {}};
+
+/// Layers of 128 AND gates, each gate with four XOR gates before it, which is about the mix of AES.
+Circuit layered_circuit() {
+  constexpr Wire width = 128, layers = 50, kinds = 5;
+  Netlist netlist{{width}, {}, {}};
+  for (Wire row = 0; row < layers * kinds; ++row) {
+    const Wire first = Netlist::first_input + row * width;
+    for (Wire i = 0; i < width; ++i)
+      netlist.gates.push_back({first + i, first + (i + 1 + row % 7) % width, row % kinds == kinds - 1});
+  }
+  for (Wire i = 0; i < width; ++i) netlist.outputs.push_back(Netlist::first_input + layers * kinds * width + i);
+  return Circuit(netlist);
+}
 
 /// One party's share of everything that a benchmark may use.
 class Bench {
@@ -150,6 +164,53 @@ class Bench {
     return measure(1, 2, [&](size_t) { protocol.preprocessor().matrix_triple({128, 128, 128}); });
   }
 
+  Measurement half_gates() {
+    constexpr size_t lanes = 256;
+    Yao yao(session_);
+    const Circuit circuit = layered_circuit();
+    const CircuitCall call{&circuit, batch_of(yao.randoms(lanes * circuit.input_bits())), lanes, 1};
+    return measure(lanes * circuit.and_gates(), 12, [&](size_t) { yao.evaluate(call); });
+  }
+
+  /// Runs work(supply, conversions, items) under an active protocol.
+  template <class Work>
+  Measurement on_bits(const std::string& name, DabitCheck check, size_t items, size_t repeats, Work work) {
+    const ByDomain<Counts> fields{{{endless}, std::vector<size_t>(options_.parties, endless)}, {}};
+    const BitCounts bits{.and_gates = endless, .randoms = endless, .masks = {}, .edabits = {}};
+    options_.protocol = name;
+    ActiveProtocol protocol(options_, session_, fields_, networks_, fields, bits);
+    Supply supply(protocol.preprocessor(), session_, options_.parties, fields, {});
+    BitSupply bit_supply(protocol.bits(), supply, bits);
+    const auto conversions = make_conversions(protocol.sharing(), bit_supply, {}, options_.security, check);
+    return measure(items, repeats, [&](size_t count) { work(bit_supply, *conversions, count); });
+  }
+
+  Measurement and_triples() {
+    return on_bits("tinyot", {}, size_t{1} << 17, 6,
+                   [](BitSupply& supply, Conversions&, size_t count) { supply.take_triples(count); });
+  }
+
+  Measurement bmr() {
+    constexpr size_t lanes = 20;
+    const Circuit circuit = layered_circuit();
+    return on_bits("bmr", {}, lanes * circuit.and_gates(), 4, [&](BitSupply& supply, Conversions&, size_t) {
+      Bmr garbler(supply);
+      garbler.settled(garbler.apply(
+          {&circuit, batch_of(garbler.widened(supply.take_randoms(lanes * circuit.input_bits()))), lanes, 1}));
+    });
+  }
+
+  Measurement dabits(const std::string& name, DabitCheck check) {
+    const size_t repeats = name == "mascot" ? 4 : check == DabitCheck::buckets ? 16 : 96;
+    return on_bits(name, check, 8192, repeats,
+                   [](BitSupply&, Conversions& maker, size_t count) { maker.dabits(Domain::prime, count); });
+  }
+
+  Measurement edabits(const std::string& name) {
+    return on_bits(name, {}, 4096, 3,
+                   [](BitSupply&, Conversions& maker, size_t count) { maker.edabits({64, true}, count); });
+  }
+
   RunOptions options_;
   std::vector<Network*> networks_;
   std::unique_ptr<Field> prime_, binary_ = make_binary_field();
@@ -197,6 +258,14 @@ const std::vector<std::pair<std::string, Bench::Case>>& Bench::cases() {
       {"highgear-bits", [](Bench& b) { return b.gear("highgear", bits); }},
       {"highgear-inputs", [](Bench& b) { return b.gear("highgear", inputs); }},
       {"highgear-matrix", [](Bench& b) { return b.matrix_triples("highgear"); }},
+      {"garble", [](Bench& b) { return b.half_gates(); }},
+      {"tinyot-triples", [](Bench& b) { return b.and_triples(); }},
+      {"bmr", [](Bench& b) { return b.bmr(); }},
+      {"mascot-dabits", [](Bench& b) { return b.dabits("mascot", DabitCheck::subsets); }},
+      {"mascot-edabits", [](Bench& b) { return b.edabits("mascot"); }},
+      {"lowgear-dabits", [](Bench& b) { return b.dabits("lowgear", DabitCheck::subsets); }},
+      {"lowgear-dabits-buckets", [](Bench& b) { return b.dabits("lowgear", DabitCheck::buckets); }},
+      {"lowgear-edabits", [](Bench& b) { return b.edabits("lowgear"); }},
   };
   return all;
 }

@@ -5,6 +5,7 @@
 #include <pybind11/stl.h>
 
 #include "Core/tls_network.h"
+#include "GC/conversions.h"
 #include "marbled/native/active.h"
 #include "marbled/native/bench.h"
 #include "marbled/native/fss.h"
@@ -117,14 +118,26 @@ PYBIND11_MODULE(_native, module) {
       .def_readonly("parties", &Program::parties)
       .def_readonly("fewest_parties", &Program::fewest_parties)
       .def_property_readonly("products", [](const Program& program) { return program.counts.prime.products(); })
-      .def_property_readonly("values", [](const Program& program) { return program.counts.prime.values(); });
+      .def_property_readonly("values", [](const Program& program) { return program.counts.prime.values(); })
+      .def_readonly("is_garbled", &Program::is_garbled)
+      .def_property_readonly("is_binary",
+                             [](const Program& program) {
+                               return program.uses(Kind::secret_bits) && !program.uses(Kind::secret) &&
+                                      !program.uses(Kind::secret_binary);
+                             })
+      .def("with_conversions", [](const Program& program, size_t parties) {
+        auto [bits, fields] = std::pair(program.bit_counts, program.counts);
+        add_derived_counts(bits, fields, parties, program.security, true);
+        return std::pair(fields.prime.products(), fields.prime.values());
+      });
 
   py::class_<Identity>(module, "Identity").def(py::init<>()).def_property_readonly("public_key", &Identity::public_key);
   py::class_<Network>(module, "Network");  // NOLINT(bugprone-unused-raii): registers the type
   py::class_<InputFile>(module, "InputFile").def(py::init<std::string, std::string, std::string>());
   py::class_<RunOptions>(module, "RunOptions")
-      .def(py::init<std::string, std::string, size_t, size_t, size_t, double>(), py::arg("protocol"), py::arg("prime"),
-           py::arg("parties"), py::arg("security"), py::arg("message_bytes"), py::arg("link_nanoseconds") = 0.0);
+      .def(py::init<std::string, std::string, size_t, size_t, size_t, double, bool>(), py::arg("protocol"),
+           py::arg("prime"), py::arg("parties"), py::arg("security"), py::arg("message_bytes"),
+           py::arg("link_nanoseconds") = 0.0, py::arg("dabit_buckets") = false);
 
   bind_shared_functions(module);
   module.def("connect_tls", connect_tls, Unlocked());

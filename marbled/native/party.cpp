@@ -12,7 +12,7 @@ namespace marbled {
 namespace {
 
 /// Changes whenever a message does.
-constexpr int wire_version = 2;
+constexpr int wire_version = 3;
 
 std::string hex(const Digest& digest) {
   std::ostringstream text;
@@ -21,12 +21,20 @@ std::string hex(const Digest& digest) {
   return text.str();
 }
 
+bool is_binary_protocol(const std::string& protocol) {
+  return protocol == "tinyot" || protocol == "bmr" || protocol == "yao";
+}
+
 void require_suitable(const Program& program, const RunOptions& options, const Field& field) {
   if (program.parties != 0 && program.parties != options.parties)
     throw BadInput("this program depends on the number of parties, and was compiled for " +
                    std::to_string(program.parties) + "; compile it with --parties " + std::to_string(options.parties));
   if (options.parties < program.fewest_parties)
     throw BadInput("this program needs at least " + std::to_string(program.fewest_parties) + " parties (--parties)");
+  if (is_binary_protocol(options.protocol) && (program.uses(Kind::secret) || program.uses(Kind::secret_binary)))
+    throw BadInput(options.protocol +
+                   " computes on bits alone, and this program has secrets in a field; compile it with -B, or use "
+                   "another protocol");
   if (!program.prime.empty() && program.prime != options.prime)
     throw BadInput("this program was compiled for the prime " + program.prime);
   if (field.bits() < program.prime_bits)
@@ -47,6 +55,7 @@ std::vector<Setting> settings_of(const Program& program, const RunOptions& optio
           {"number of threads", std::to_string(threads)},
           {"message size (--network)", std::to_string(options.message_bytes)},
           {"speed of the link (--network)", std::to_string(options.link_nanoseconds)},
+          {"check of daBits (--dabits)", options.dabit_buckets ? "buckets" : "subsets"},
           {"public input", hex(sha256(std::as_bytes(std::span(public_input))))}};
 }
 
@@ -73,34 +82,56 @@ class PartyRun {
   }
 
   Report run() {
-    if (is_active_protocol(options_.protocol)) {
-      ActiveProtocol protocol(options_, session_, fields_, networks_, program_.counts);
-      if (protocol.gear() != nullptr && program_.counts.prime.products() + program_.counts.prime.values() != 0)
+    const bool has_checks = is_active_protocol(options_.protocol);
+    if (options_.protocol == "bmr" || (program_.is_garbled && has_checks && options_.protocol != "tinyot")) {
+      garbling_ = Garbling::all;
+      bit_counts_.garbled_gates += std::exchange(bit_counts_.and_gates, 0);
+    }
+    add_derived_counts(bit_counts_, counts_, session_.parties(), options_.security, has_checks);
+    if (has_checks) {
+      ActiveProtocol protocol(options_, session_, fields_, networks_, counts_, bit_counts_);
+      if (protocol.gear() != nullptr && counts_.prime.products() + counts_.prime.values() != 0)
         protocol.gear()->prepare();  // now, so that it counts as set-up
-      return run(protocol.sharing(), protocol.preprocessor());
+      if (garbling_ == Garbling::none && options_.protocol != "tinyot") garbling_ = Garbling::regions;
+      return run(protocol.sharing(), protocol.preprocessor(), protocol.bits());
     }
-    if (options_.protocol == "semi") {
-      const Sharing<Passive> sharing(session_, fields_);
-      if (reads_at_secret_indices(program_)) counts_ = Semi::with_one_hots(counts_, options_.parties);
-      Workers<Passive> workers(networks_, session_.id(), random_, options_.message_bytes,
-                               transfer_plan(options_, fields_, counts_, 1));
-      Semi semi(sharing, workers);
-      return run(sharing, semi);
-    }
+    if (options_.protocol == "semi" || options_.protocol == "yao") return run_passive();
     if (options_.protocol != "emulate") throw BadInput("there is no protocol named " + options_.protocol);
     const Sharing<Cleartext> sharing(session_, fields_);
     Emulation emulation(sharing);
-    return run(sharing, emulation);
+    PlainBits<Cleartext> bits(session_, {});
+    return run(sharing, emulation, bits);
   }
 
  private:
   Network& first_network() { return networks_.empty() ? alone_ : *networks_.front(); }
 
+  Report run_passive() {
+    const Sharing<Passive> sharing(session_, fields_);
+    if (reads_at_secret_indices(program_)) counts_ = Semi::with_one_hots(counts_, options_.parties);
+    Workers<Passive> workers(networks_, session_.id(), random_, options_.message_bytes,
+                             transfer_plan(options_, fields_, counts_, 1));
+    Semi semi(sharing, workers);
+    if (options_.protocol == "semi") {
+      PlainBits<Passive> bits(session_, bit_transfer_plan(options_, bit_counts_, 1));
+      return run(sharing, semi, bits);
+    }
+    Yao yao(session_);
+    garbling_ = Garbling::all;
+    return run(sharing, semi, yao, &yao);
+  }
+
   template <class Level>
-  Report run(const Sharing<Level>& sharing, Preprocessor<Level>& preprocessor) {
+  Report run(const Sharing<Level>& sharing, Preprocessor<Level>& preprocessor, BitMaker<Level>& bit_maker,
+             Yao* yao = nullptr) {
     const auto engine = make_engine(sharing, preprocessor, options_.parties, counts_,
                                     [&](size_t made, size_t expected) { host_.progress(made, expected); });
-    Machine machine(program_, *engine, inputs_, host_, options_.parties, random_, session_.id());
+    BitSupply bit_supply(bit_maker, engine->supply(), bit_counts_);
+    const auto conversions = make_conversions(sharing, bit_supply, bit_counts_, options_.security,
+                                              options_.dabit_buckets ? DabitCheck::buckets : DabitCheck::subsets);
+    BitEngine bits(bit_supply, *conversions, garbling_, yao);
+    if (program_.uses(Kind::secret_bits)) engine->carry(bits);
+    Machine machine(program_, *engine, bits, inputs_, host_, options_.parties, random_, session_.id());
     const double setup = stopwatch_.seconds();
     machine.run();
     const Supply& supply = engine->supply();
@@ -115,7 +146,12 @@ class PartyRun {
                    {"input_masks", supply.used_masks()},
                    {"openings", engine->openings()},
                    {"matrix_triples", supply.used_matrix_triples()},
-                   {"one_hots", supply.used_one_hots()}};
+                   {"one_hots", supply.used_one_hots()},
+                   {"and_gates", bits.and_gates()},
+                   {"garbled_gates", bits.garbled_gates()},
+                   {"bit_triples", bit_supply.used_triples()},
+                   {"dabits", conversions->used_dabits()},
+                   {"edabits", conversions->used_edabits()}};
     report.rounds = engine->rounds();
     report.timers = machine.timers();
     for (const Network* network : networks_) report.bytes += network->bytes_sent();
@@ -127,6 +163,8 @@ class PartyRun {
   const Program& program_;
   const RunOptions& options_;
   ByDomain<Counts> counts_ = program_.counts;
+  BitCounts bit_counts_ = program_.bit_counts;
+  Garbling garbling_ = Garbling::none;
   std::vector<Network*> networks_;
   NoNetwork alone_;
   Host& host_;
@@ -146,6 +184,10 @@ TransferPlan transfer_plan(const RunOptions& options, const Fields& fields, cons
   for (const Domain domain : all_domains)
     plan.expected += std::min(counts[domain].products(), most_products) * per_bit * fields[domain]->choice_bits();
   return plan;
+}
+
+TransferPlan bit_transfer_plan(const RunOptions& options, const BitCounts& counts, size_t per_and_gate) {
+  return {options.link_nanoseconds, counts.and_gates * per_and_gate};
 }
 
 Report run_party(const Program& program, const RunOptions& options, const std::vector<Network*>& networks,

@@ -12,6 +12,7 @@ struct RunOptions {
   size_t parties, security;
   size_t message_bytes;         // that a preprocessing thread sends in one step
   double link_nanoseconds = 0;  // that the link adds to a byte
+  bool dabit_buckets = false;   // the thesis's check in place of the one by subsets
 };
 
 struct Report {
@@ -24,6 +25,9 @@ struct Report {
 /// The oblivious transfers behind these counts, if a product takes `per_bit` of them for each bit of its field.
 TransferPlan transfer_plan(const RunOptions& options, const Fields& fields, const ByDomain<Counts>& counts,
                            size_t per_bit);
+
+/// The same for shared bits.
+TransferPlan bit_transfer_plan(const RunOptions& options, const BitCounts& counts, size_t per_and_gate);
 
 /// Runs `program` over one network for each thread; "emulate" takes none, and acts for all parties.
 /// On an error, tells the peers that this party stopped, and rethrows.

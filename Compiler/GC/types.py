@@ -1,0 +1,7 @@
+"""The binary types, by the names that programs import."""
+
+from Compiler.GC.fixed import sbitfix, sbitfixvec
+from Compiler.GC.integers import cbit, cbitint, cbits, sbitint, sbitintvec
+from Compiler.GC.secret import sbit, sbits, sbitvec
+
+__all__ = ["cbit", "cbitint", "cbits", "sbit", "sbitfix", "sbitfixvec", "sbitint", "sbitintvec", "sbits", "sbitvec"]

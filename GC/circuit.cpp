@@ -1,0 +1,134 @@
+#include "GC/circuit.h"
+
+#include <numeric>
+
+#include "Core/errors.h"
+
+namespace marbled {
+namespace {
+
+void require(bool holds, const char* cause) {
+  if (!holds) throw BadInput(std::string("the bytecode is damaged: a circuit ") + cause);
+}
+
+/// Gives each wire a slot, and frees it after the wire's last use.
+class Slots {
+ public:
+  Slots(const Netlist& netlist, size_t first_gate)
+      : slots_(first_gate + netlist.gates.size()), uses_(slots_.size()), count_(first_gate) {
+    std::iota(slots_.begin(), slots_.end(), 0);
+    for (const auto& [left, right, is_and] : netlist.gates) {
+      ++uses_[left];
+      ++uses_[right];
+    }
+    for (const Wire output : netlist.outputs) ++uses_[output];
+  }
+
+  size_t count() const { return count_; }
+  Wire of(Wire wire) const { return slots_[wire]; }
+  Wire make(Wire wire) {
+    if (free_.empty()) return slots_[wire] = static_cast<Wire>(count_++);
+    slots_[wire] = free_.back();
+    free_.pop_back();
+    return slots_[wire];
+  }
+  void use(Wire wire) {
+    if (--uses_[wire] == 0) free_.push_back(slots_[wire]);
+  }
+
+ private:
+  std::vector<Wire> slots_, uses_, free_;
+  size_t count_;
+};
+
+}  // namespace
+
+Circuit::Circuit(const Netlist& netlist)
+    : inputs_(netlist.inputs), input_bits_(std::accumulate(inputs_.begin(), inputs_.end(), size_t{0})) {
+  const size_t first_gate = Netlist::first_input + input_bits_, wires = first_gate + netlist.gates.size();
+  require(wires <= max_wires && netlist.outputs.size() <= max_wires, "is too large");
+  require(!inputs_.empty() && std::ranges::count(inputs_, 0) == 0 && !netlist.outputs.empty(),
+          "lacks inputs or outputs");
+  require(std::ranges::max(netlist.outputs) < wires, "has an output that is no wire");
+
+  std::vector<Wire> depths(wires);
+  for (Wire wire = static_cast<Wire>(first_gate); wire < wires; ++wire) {
+    const auto [left, right, is_and] = netlist.gates[wire - first_gate];
+    require(std::max(left, right) < wire, "uses a wire before it has a value");
+    const Wire depth = std::max(depths[left], depths[right]);
+    if (depth >= layers_.size()) layers_.resize(depth + 1);
+    (is_and ? layers_[depth].ands : layers_[depth].xors).push_back({left, right, wire});
+    depths[wire] = depth + (is_and ? 1 : 0);
+    and_gates_ += is_and ? 1 : 0;
+  }
+
+  // A layer's AND gates read and write in any order, so none may write where another reads.
+  Slots slots(netlist, first_gate);
+  const auto assign = [&](std::span<Gate> gates) {
+    for (Gate& gate : gates) gate.out = slots.make(gate.out);
+    for (Gate& gate : gates) {
+      for (Wire* operand : {&gate.left, &gate.right}) {
+        slots.use(*operand);
+        *operand = slots.of(*operand);
+      }
+    }
+  };
+  for (Layer& layer : layers_) {
+    for (Gate& gate : layer.xors) assign({&gate, 1});
+    assign(layer.ands);
+  }
+  outputs_.reserve(netlist.outputs.size());
+  for (const Wire output : netlist.outputs) outputs_.push_back(slots.of(output));
+  slots_ = slots.count();
+}
+
+Wires::Wires(const Circuit& circuit, size_t lanes, size_t width, const Word* one)
+    : circuit_(circuit), lanes_(lanes), slots_(1, width, circuit.slots() * lanes) {
+  std::fill_n(at(0), lanes * width, 0);
+  for (size_t lane = 0; lane < lanes; ++lane) std::copy_n(one, width, at(1, lane));
+}
+
+void Wires::load(const CircuitCall& call, size_t first) {
+  const size_t width = slots_.width();
+  call.each_input(first, lanes_,
+                  [&](size_t bit, size_t lane, const Word* words) { std::copy_n(words, width, input(bit, lane)); });
+}
+
+void Wires::store(const CircuitCall& call, size_t first, Planes& result) {
+  const size_t width = slots_.width();
+  for (size_t lane = 0; lane < lanes_; ++lane) {
+    Word* out = call.output(result, first + lane, 0);
+    for (size_t bit = 0; bit < circuit_.outputs().size(); ++bit, out += call.stride * width)
+      std::copy_n(output(bit, lane), width, out);
+  }
+}
+
+std::span<const Circuit::Gate> Wires::next_layer() {
+  if (next_ == circuit_.layers().size()) return {};
+  const Circuit::Layer& layer = circuit_.layers()[next_++];
+  const size_t words = lanes_ * slots_.width();
+  Word* slots = slots_.at();
+  for (const auto [left, right, out] : layer.xors) {
+    const Word *a = slots + left * words, *b = slots + right * words;
+    Word* __restrict sum = slots + out * words;
+    for (size_t i = 0; i < words; ++i) sum[i] = a[i] ^ b[i];
+  }
+  return layer.ands;
+}
+
+Planes evaluate_clear(const CircuitCall& call) {
+  constexpr Word one = 1;
+  Planes result = call.room_for_result(1);
+  const size_t most = Wires::lanes_within(size_t{1} << 16, *call.circuit, 1);
+  for (size_t first = 0; first < call.lanes; first += most) {
+    Wires wires(*call.circuit, std::min(most, call.lanes - first), 1, &one);
+    wires.load(call, first);
+    for (auto layer = wires.next_layer(); !layer.empty(); layer = wires.next_layer())
+      for (const auto [left, right, out] : layer)
+        std::transform(wires.at(left), wires.at(left, wires.lanes()), wires.at(right), wires.at(out), std::bit_and<>());
+    wires.store(call, first, result);
+  }
+  return result;
+}
+
+}  // namespace marbled
