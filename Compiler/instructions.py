@@ -77,7 +77,7 @@ CONVERT = _op(
     "convert",
     "d = a ;",
     "ic ig ci cg gi gc sc Gg ib cb gb bi bc bg Bb",
-    "a as another kind; a regint takes the low 64 bits, and a bit the lowest.",
+    "a as another kind; a regint takes the low 64 bits, and a bit the residue's lowest.",
 )
 ADD = _op("add", "d = a b ;", _MIXED + " sss GGG BBB" + _BITS, "a + b; for bits, XOR.")
 SUBTRACT = _op("subtract", "d = a b ;", _MIXED + " sss GGG", "a - b.")
@@ -188,7 +188,8 @@ def cpp_table() -> str:
         "#include <string_view>",
         "namespace marbled {",
         f"inline constexpr std::size_t format_version = {FORMAT_VERSION}, max_length = {MAX_LENGTH},",
-        f"    max_memory = {MAX_MEMORY}, max_input_bits = {MAX_INPUT_BITS}, max_level = {MAX_LEVEL}, level_shift = {LEVEL_SHIFT};",
+        f"    max_memory = {MAX_MEMORY}, max_input_bits = {MAX_INPUT_BITS},",
+        f"    max_level = {MAX_LEVEL}, level_shift = {LEVEL_SHIFT};",
         f'inline constexpr std::string_view kind_letters = "{KINDS}";',
         f"enum class Opcode : unsigned char {{ {', '.join(op.name for op in OPS)} }};",
         "struct Signature {",

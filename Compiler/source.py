@@ -47,6 +47,7 @@ _ABSENT_MODULES = (
 )
 _ABSENT_TYPES = (
     "cfloat",
+    "ieee_float",
     "sfloat",
     "sgf2nint",
     "squant",

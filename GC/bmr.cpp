@@ -121,6 +121,7 @@ Planes Bmr::apply(const CircuitCall& call) {
 
 Planes Bmr::input_labels() {
   Session& session = sharing_.session();
+  session.compare_broadcasts();  // parties that were given different inputs would show labels for different values
   Planes masked = sharing_.vector(entries_.size()), labels(1, 2 * session.parties(), keys_.size());
   std::ranges::copy(masked_entries_, masked.at());
   const Planes values = sharing_.open(Tag::masked_wires, masked);

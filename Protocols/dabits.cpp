@@ -44,6 +44,14 @@ Planes subset_sums(const Planes& rows, Block coin, size_t sums, Add add) {
   return result;
 }
 
+Planes as_elements(const Field& field, const Planes& numbers) {
+  Planes elements = field.vector(numbers.length());
+  elements.zero();
+  for (size_t i = 0; i < numbers.length(); ++i) *elements.at(0, i) = *numbers.at(0, i);
+  field.encode(elements.at(), elements.at(), elements.length());
+  return elements;
+}
+
 /// The bits of half of a subset's sum.
 size_t half_bits(size_t count) { return std::max<size_t>(1, std::bit_width((count + 1) / 2)); }
 
@@ -72,6 +80,7 @@ Planes bit_proofs(const Sharing<Active>& sharing, const Batch& claimed, const Ba
     }
   }
   const Planes opened = sharing.open(Tag::dabit_check, Domain::prime, masked, unchecked);
+  sharing.check(unchecked);  // an error here would make the proof show an honest party's bits
   Planes sums = field.vector(claimed.size());
   sums.zero();
   for (size_t owner = 0; owner < claimed.size(); ++owner) {
@@ -89,8 +98,8 @@ Planes subtract_halves(const Sharing<Active>& sharing, Supply& supply, const Bit
                        Block coin, Batch& sums, UncheckedOpenings& unchecked) {
   const Field& field = sharing.field(Domain::prime);
   const size_t security = sums.front().length(), self = sharing.session().self();
-  const Planes halves = bits_in(field, own_halves(own_bits(parts[0]), coin, security));
-  Planes less_one = joined(own, halves), product = field.vector(1),
+  const Planes halves = bits_in(field, own_halves(own, coin, security));
+  Planes less_one = joined(as_elements(field, own), halves), product = field.vector(1),
          products = sharing.vector(Domain::prime, sums.size());
   field.subtract(less_one.at(), less_one.at(), repeated(field.one()), less_one.length());
   product.zero();
@@ -231,7 +240,7 @@ template <class Level>
 BitParts make_parts(const Sharing<Level>& sharing, BitSupply& bits, Domain domain, size_t count, size_t security) {
   BitParts parts = unchecked_parts(sharing, bits, domain, count + (is_active<Level> ? security : 0));
   if constexpr (is_active<Level>) {
-    check_by_subsets(sharing, bits, domain, parts, bits_in(sharing.field(domain), own_bits(parts[0])), security);
+    check_by_subsets(sharing, bits, domain, parts, own_bits(parts[0]), security);
     for (Planes& column : parts) column = column.part(0, count);
   }
   return parts;

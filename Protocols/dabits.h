@@ -16,7 +16,7 @@ template <class Level>
 Batch input_from_all(const Sharing<Level>& sharing, Supply& supply, Domain domain, const Planes& values);
 
 /// Throws CheckFailed unless each part is the bit that it should be. The last `security` rows are used up.
-/// `own` is what this party put in.
+/// `own` is what this party put in, a word each.
 void check_by_subsets(const Sharing<Active>& sharing, BitSupply& bits, Domain domain, const BitParts& parts,
                       const Planes& own, size_t security);
 

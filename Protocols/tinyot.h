@@ -2,7 +2,7 @@
 // (Yang, Wang and Zhang, CCS 2020), leaky AND triples (Katz, Ranellucci, Rosulek and Wang, Crypto 2018), and buckets
 // that remove the leak (Wang, Ranellucci and Katz, CCS 2017).
 // Departure: the papers' check of the triples shows the sum of the deltas when it fails. Here batches are made in the
-// middle of a run, where that would open earlier secrets, so the parties learn only whether the checked sum is zero.
+// middle of a run, where that would open earlier secrets, so the checked sum is tested for zero and not opened.
 #pragma once
 
 #include "OT/fuse.h"

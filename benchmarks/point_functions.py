@@ -2,33 +2,16 @@
 """Times two processes that generate a point function and evaluate it everywhere, as in Half-Tree's Table 3."""
 
 import multiprocessing
-import queue
 import socket
-import threading
 import time
 from multiprocessing.connection import Connection
+
+from slow_link import relay
 
 from marbled import fss
 
 DOMAIN_BITS = (20, 22, 24, 26, 28)
 DELAYS = {"no delay": 0.0, "100 ms": 0.1}  # each way; under a kilobyte is sent, so bandwidth does not matter
-
-
-def relay(source: socket.socket, sink: socket.socket, delay: float) -> None:
-    under_way: queue.SimpleQueue[tuple[float, bytes]] = queue.SimpleQueue()
-
-    def deliver() -> None:
-        while True:
-            due, data = under_way.get()
-            time.sleep(max(0, due - time.monotonic()))
-            sink.sendall(data)
-
-    def collect() -> None:
-        while data := source.recv(1 << 16):
-            under_way.put((time.monotonic() + delay, data))
-
-    for job in deliver, collect:
-        threading.Thread(target=job, daemon=True).start()
 
 
 def party(number: int, link: socket.socket, other: Connection, label: str) -> None:

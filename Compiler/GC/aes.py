@@ -14,7 +14,7 @@ from Compiler.GC.types import sbitvec
 
 Rows = list[Any]  # the bits of some field elements, lowest first
 
-# The inverse modulo X^4 + X + 1, found by search. A mask picks the terms of a sum among the bits and the products so far.
+# The inverse modulo X^4 + X + 1, found by search. A mask picks a sum of the bits and the products so far.
 _INVERSE_PRODUCTS = (0b1, 0b10), (0b111, 0b11100), (0b101, 0b110000), (0b1010, 0b1000111), (0b11000, 0b1100101)
 _INVERSE_BITS = 0b100101011, 0b101001100, 0b10111010, 0b100001110
 

@@ -40,13 +40,14 @@ def bits_of(value: Any, n: int, target: Any, length: int | None = None) -> Any:
         value = t.cint(value)
     if isinstance(value, t.regint | t.cint | t.cgf2n):
         total = value.size * n
-        return (value[t.regint.inc(total, 0, 1, n)] >> t.regint.inc(total, 0, 1, 1, n)).in_kind("b")
+        shifted = value[t.regint.inc(total, 0, 1, n)] >> t.regint.inc(total, 0, 1, 1, n)
+        return shifted.in_kind("i").in_kind("b")  # a negative cint's residue has the other parity
     if isinstance(value, t.sint):
         return compute(unmasked, [(masked_bits_of(value, n, length), 2 * n)])
     if isinstance(value, t.sgf2n) and n <= DEGREE:
         return transposed(mixed.binary_field_bits(value, n), n)
     if isinstance(value, t.personal) and target.is_secret:
-        known = value.value
+        known: Any = value.value
         bits = known.resized(n).bits if getattr(known, "is_binary", False) else bits_of(known, n, target)
         return SecretBits.emit(ops.SHARE, bits.size, (party_operand(value.player), bits.reg))
     raise CompilerError(f"cannot make a {target.family.__name__} of {n} bits from a {type(value).__name__}")

@@ -97,7 +97,7 @@ class BinaryFixed(Number, Inputs):
         """The integer or integers that stand for `value` at this precision."""
         value, integer = plain(value), cls.int_type.get_type(cls.k)
         if isinstance(value, Real):
-            if not -(1 << cls.k - 1) <= (number := scaled(value, cls.f)) < 1 << cls.k - 1:
+            if not -(1 << cls.k - 1) <= (number := scaled(exact(value), cls.f)) < 1 << cls.k - 1:
                 bound = 2 ** (cls.k - cls.f - 1)
                 raise CompilerError(f"{value} is outside the range [-{bound}, {bound}), which set_precision widens")
             return number

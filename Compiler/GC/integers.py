@@ -136,7 +136,10 @@ class Integers(Words):
         amount = plain(amount)
         return Words.__rshift__(self, amount) if isinstance(amount, int) else self._shifted(amount, False)
 
-    __lshift__, __rshift__ = left_shift, right_shift
+    def __lshift__(self, amount: Any) -> Any:
+        return self.left_shift(amount)
+
+    __rshift__ = right_shift
 
     def pow2(self, k: int | None = None) -> Any:
         return self.holder_of_integers()(1) << self

@@ -118,6 +118,8 @@ def sum_columns(net: Netlist, columns: Sequence[Wires]) -> Wires:
     for column in columns:
         heap = sorted((net.depths[wire], wire) for wire in (*column, *carries) if wire)
         carries = []
+        if not net.least_gates and len(heap) % 2:
+            heap.insert(0, (0, 0))  # a half adder, or else the last carry would ripple on
         while len(heap) > 2:
             a, b, c = (heapq.heappop(heap)[1] for _ in range(3))
             carries.append(_majority(net, a, b, c))

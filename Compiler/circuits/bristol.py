@@ -86,7 +86,8 @@ class _Reader:
     def circuit(self, name: str) -> Circuit:
         gate_count, inputs, outputs = self.header()
         found = 0
-        for self.line, words in self.rows:
+        for line, words in self.rows:
+            self.line = line
             if (found := found + 1) > gate_count:
                 raise ValueError(f"there are more than the {gate_count} gates of the first line")
             self.gate(words)

@@ -40,7 +40,7 @@ def _traced(
 ) -> tuple[Function, Register]:
     program, key = trace.program, (body, kinds, static, security, method)
     if key in trace.traced:
-        return trace.traced[key]  # type: ignore[no-any-return]
+        return trace.traced[key]
     masks_before = program.masks_traced
     numbers = ", ".join(str(argument) for argument in static if not isinstance(argument, str))
     function = Function(f"{body.__name__}({numbers})", is_gadget=True)

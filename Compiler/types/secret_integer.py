@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import Compiler
 from Compiler import gadgets, shuffling
 from Compiler import types as t
 from Compiler.exceptions import CompilerError
@@ -20,6 +19,12 @@ def _length(bit_length: int | None) -> int:
     if bit_length is not None and not (isinstance(bit_length, int) and bit_length > 0):
         raise CompilerError(f"a bit length is a positive Python integer, not {bit_length!r}")
     return bit_length or current().program.bit_length
+
+
+def _binary_types() -> Any:
+    from Compiler.GC import types  # they are built on this module
+
+    return types
 
 
 def _signed_length(number: int) -> int:
@@ -84,14 +89,14 @@ class sint(Secret):
     def get_dabit(cls, size: int | None = None) -> tuple[Any, Any]:
         """A random bit, and the same as an sbit."""
         bit, bits = gadgets.mixed.dabits(sint, size or 1)
-        return bit, Compiler.GC.types.sbits.over(bits, bits.size)
+        return bit, _binary_types().sbits.over(bits, bits.size)
 
     @classmethod
     def get_edabit(cls, n_bits: int, strict: bool = False, size: int | None = None) -> tuple[Any, list[Any]]:
         """A random number below 2^n_bits, and its secret bits, lowest first."""
         current().program.require_prime_bits(_length(n_bits) + 2)
         number, bits = gadgets.mixed.edabits(n_bits, True, size or 1)
-        return number, Compiler.GC.types.sbitvec.over(bits, n_bits).v
+        return number, _binary_types().sbitvec.over(bits, n_bits).v
 
     @classmethod
     def get_random_int(cls, bits: int, size: int | None = None) -> Any:

@@ -17,6 +17,12 @@ def test_decoding_and_encoding_give_the_same_file():
     assert bytecode.encode(bytecode.decode(SAMPLE)) == SAMPLE
 
 
+def test_the_second_format_runs_and_is_written_as_it_was_read():
+    data = (SAMPLES / "bits-v2.mbc").read_bytes()
+    assert bytecode.encode(bytecode.decode(data)) == data
+    assert emulate_bytecode(data, ["6 -3", "7"]).text == "-21 1 1 [0, 5] 36 5\n"
+
+
 def test_the_sample_source_still_gives_the_sample_output():
     compiled, _ = compile_source((SAMPLES / "every-instruction.mpc").read_text())
     result = emulate_bytecode(bytecode.encode(compiled), ["6 -2 9 1.5", "7"], public="11")
@@ -30,6 +36,7 @@ def test_the_reference_page_is_current():
 def test_the_disassembly_names_every_instruction_and_its_line():
     listing = marbled("disasm", SAMPLES / "every-instruction-v1.mbc").stdout
     listing += marbled("disasm", SAMPLES / "secret-index-v1.mbc").stdout
+    listing += marbled("disasm", SAMPLES / "bits-v2.mbc").stdout
     assert {op.name for op in ops.OPS} <= set(listing.split())
     assert "# every-instruction.mpc:9" in listing
 

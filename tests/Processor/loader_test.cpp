@@ -66,11 +66,11 @@ TEST(Loader, RefusesEveryCutAndFlip) {
   }
 }
 
-TEST(Loader, ChangesUnderAValidChecksumNeverCrash) {
-  const std::string file = read_sample("every-instruction-v1.mbc");
+void change_under_a_valid_checksum(const std::string& sample, size_t trials) {
+  const std::string file = read_sample(sample);
   Prg random({8, 8});
   size_t refused = 0, run = 0;
-  for (int trial = 0; trial < 6000; ++trial) {
+  for (size_t trial = 0; trial < trials; ++trial) {
     std::string changed = file;
     for (Word edits = 1 + random.below(2); edits > 0; --edits) {
       char& byte = changed[random.below(file.size() - sizeof(Digest))];
@@ -86,8 +86,13 @@ TEST(Loader, ChangesUnderAValidChecksumNeverCrash) {
       ++refused;
     }
   }
-  EXPECT_GT(refused, 2000U);
-  EXPECT_GT(run, 500U);
+  EXPECT_GT(refused, trials / 3);
+  EXPECT_GT(run, trials / 12);
+}
+
+TEST(Loader, ChangesUnderAValidChecksumNeverCrash) {
+  change_under_a_valid_checksum("every-instruction-v1.mbc", 6000);
+  change_under_a_valid_checksum("bits-v2.mbc", 3000);
 }
 
 }  // namespace
