@@ -22,7 +22,7 @@ bool is_active_protocol(const std::string& protocol) {
 }
 
 size_t security_limit(const std::string& protocol, size_t prime_bits) {
-  return uses_bgv(protocol) ? gear_security_limit(prime_bits) : mascot_security_limit(prime_bits);
+  return uses_bgv(protocol) || protocol == "auto" ? gear_security_limit(prime_bits) : mascot_security_limit(prime_bits);
 }
 
 std::optional<BgvParameters> checked_parameters(const RunOptions& options, const Field& prime) {

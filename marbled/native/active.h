@@ -10,7 +10,7 @@ namespace marbled {
 
 bool is_active_protocol(const std::string& protocol);
 
-/// The most statistical security that a protocol has with a prime of this length.
+/// The most statistical security that a protocol has with a prime of this length; for "auto", that any has.
 size_t security_limit(const std::string& protocol, size_t prime_bits);
 
 /// The protocol's BGV parameters, if it has any. Throws BadInput if the prime does not suit it.

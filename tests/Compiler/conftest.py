@@ -19,7 +19,8 @@ def _showing(source):
 def _evaluate(source, *inputs, **options):
     result = emulate(_showing(source), *inputs, **options)
     assert not result.warnings
-    return ast.literal_eval(re.sub(r"\b[0-9a-f]{32}\b", r"0x\g<0>", result.lines[-1]))
+    shown = result.lines[-1]  # 32 digits are hex only in the binary field
+    return ast.literal_eval(re.sub(r"\b[0-9a-f]{32}\b", r"0x\g<0>", shown) if "gf2n" in source else shown)
 
 
 @pytest.fixture

@@ -103,7 +103,8 @@ def test_a_run_ends_with_a_check_of_what_was_never_revealed():
 def test_rounds_with_checks_do_not_grow_with_independent_work():
     write_inputs("5", "70")
     source = INPUTS + "print_ln('%s', sum(a + i < b for i in range(int(program.args[1]))).reveal())"
-    assert run(source, 10)[1]["rounds"] == run(source, 200)[1]["rounds"] == 15
+    for method, rounds in ("--field-bits", 15), ("-Y", 16):
+        assert run(source, 10, method)[1]["rounds"] == run(source, 200, method)[1]["rounds"] == rounds
 
     source = "x, y = sfix.get_input_from(0), sfix.get_input_from(1)\n"
     source += "for text in program.args[1:]:\n    print_ln('%s', eval(text).reveal())"
