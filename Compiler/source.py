@@ -20,6 +20,7 @@ import Compiler
 from Compiler import GC, library, passes, sorting, types, util
 from Compiler.bytecode import Bytecode
 from Compiler.exceptions import CompilerError, unavailable
+from Compiler.GC.integers import BinaryInteger
 from Compiler.GC.regions import garbled
 from Compiler.library.scopes import require_applied_decorators, require_closed_branches
 from Compiler.program import Options, Program
@@ -95,7 +96,7 @@ def _namespace(program: Program, path: Path) -> dict[str, Any]:
     extras = {"program": program, "Program": Program, "CompilerError": CompilerError, "reduce": functools.reduce}
     names |= {name: getattr(GC.types, name) for name in GC.types.__all__} | {"garbled": garbled}
     if program.options.binary:
-        names |= {"sint": GC.types.sbitintvec.get_type(program.options.binary), "sfix": GC.types.sbitfixvec}
+        names |= {"sint": BinaryInteger.get_type(program.options.binary), "sfix": GC.types.sbitfixvec}
     return names | modules | extras | {"__name__": "__main__", "__file__": str(path)}
 
 

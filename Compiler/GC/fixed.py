@@ -208,6 +208,16 @@ class BinaryFixed(Number, Inputs):
             cls.concrete().register_type.read_from(player, size, (n_bytes or 4) if binary else 0, cls.f)
         )
 
+    @classmethod
+    def get_random(cls, lower: float, upper: float, symmetric: bool = True, size: int | None = None) -> Any:
+        """Uniform between the bounds."""
+        low, high = cls._represent(lower), cls._represent(upper)
+        if high < low:
+            raise CompilerError(f"no number lies between {lower} and {upper}")
+        bits = (high - low).bit_length() + 8  # spare bits spread the draws evenly
+        draw = sbitintvec.get_type(2 * bits).get_random_int(bits, size)
+        return cls.from_raw((draw * (high - low + 1) >> bits).resized(cls.k) + low)
+
     def reveal(self, check: bool = True) -> Any:
         """As a cfix."""
         return fixed(self.v.reveal().in_field(), self.f, self.k)

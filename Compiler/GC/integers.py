@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from Compiler import GC, library
 from Compiler import types as t
 from Compiler.circuits import arithmetic
 from Compiler.exceptions import CompilerError
+from Compiler.GC import conversions
 from Compiler.GC.secret import sbits, sbitvec
 from Compiler.GC.words import Words, length_of, operation
 from Compiler.trace import current
 from Compiler.types.bit_vectors import compute
-from Compiler.types.number import Number, plain
+from Compiler.types.number import Number, not_yet, plain
 
 HEX = -2
 
@@ -64,6 +66,12 @@ class Integers(Words):
     @classmethod
     def _lt(cls, a: Any, b: Any) -> Any:
         return cls._truth(cls._compute(arithmetic.less, a, b, least=max(map(_signed_length, (a, b))))[0])
+
+    @classmethod
+    def _eq(cls, a: Any, b: Any) -> Any:
+        """A constant beyond a signed word's range equals none."""
+        word, other = (b, a) if isinstance(a, int) else (a, b)
+        return super()._eq(word.resized(max(word.n, _signed_length(other))) if word.has_sign else word, other)
 
     @classmethod
     def _gt(cls, a: Any, b: Any) -> Any:
@@ -233,3 +241,34 @@ class cbitint(cbits):
     """A revealed binary integer, which keeps its sign."""
 
     rank, is_signed = 1, True
+
+
+class RevealedInteger(cbitint):
+    """It is signed also as a regint or a cint."""
+
+    rank = 1
+
+    def as_register(self, register_type: Any) -> Any:
+        return conversions.number_of(self.bits, self.n, register_type, self.has_sign)
+
+
+class BinaryInteger(sbitintvec):
+    """What `sint` means under -B and in a garbled function: its bits are integers too, as a field's are."""
+
+    rank = 6
+
+    def _revealed(self, bits: Any) -> Any:
+        return RevealedInteger.over(bits, self.n)
+
+    def bit_decompose(self, bit_length: int | None = None, *_hints: Any, **_named_hints: Any) -> list[Any]:
+        return [self.over(row.bits, 1) for row in super().bit_decompose(bit_length)]
+
+    @classmethod
+    def bit_compose(cls, bits: Iterable[Any]) -> Any:
+        rows = map(plain, bits)
+        return super().bit_compose(row.resized(1) if isinstance(row, BinaryInteger) else row for row in rows)
+
+    def bit_not(self) -> Any:
+        return self ^ 1
+
+    get_dabit = get_edabit = not_yet("a field's share in a binary program")

@@ -9,13 +9,15 @@ from functools import partial, wraps
 from itertools import chain
 from typing import Any
 
+from Compiler import instructions as ops
 from Compiler import types as t
 from Compiler.circuits.flatten import Flattener
 from Compiler.circuits.netlist import Circuit
 from Compiler.exceptions import CompilerError
 from Compiler.GC import conversions
+from Compiler.GC.integers import BinaryInteger
 from Compiler.GC.types import sbitfixvec, sbitintvec, sbits, sbitvec
-from Compiler.ir import Function
+from Compiler.ir import Function, Region, walk_with_callees
 from Compiler.library.scopes import require_closed_branches
 from Compiler.trace import current
 from Compiler.types.bit_vectors import SecretBits, compute, run_circuit
@@ -63,6 +65,7 @@ class _Argument:
 
     def __init__(self, value: Any, bit_length: int) -> None:
         self.sizes = value.sizes if isinstance(value, t.Container) else None
+        self.region: Region | None = None  # of a container's copy inside
         value = _vector(value)
         self.is_in_field = value.is_secret and not value.is_binary
         self.is_masked = value.raw.kind == "s"
@@ -75,8 +78,12 @@ class _Argument:
         else:
             is_fixed = isinstance(value, Fixed)
             n = value.k if is_fixed else 1 if isinstance(value, t.sintbit) else bit_length
-            self.type = sbitfixvec.get_prec_type(value.f, n) if is_fixed else sbitintvec.get_type(n)
-            self.bits = conversions.masked_bits_of(value.raw, n, n) if self.is_masked else sbits(value.raw, n).bits
+            self.type = sbitfixvec.get_prec_type(value.f, n) if is_fixed else BinaryInteger.get_type(n)
+            self.bits = (
+                conversions.masked_bits_of(value.raw.in_range(max(n, 2), "the argument"), n, n)
+                if self.is_masked
+                else sbits(value.raw, n).bits
+            )
 
     def key(self) -> tuple[Any, ...]:
         return self.type, self.sizes, self.bits.size, self.is_masked
@@ -85,14 +92,18 @@ class _Argument:
         words = self.type.register_type
         bits = compute(conversions.unmasked, [(word.bits, 2 * words.n)]) if self.is_masked else word.bits
         value = self.type.from_raw(words.over(bits))
-        return value if self.sizes is None else t.Container.holding(value, self.sizes)
+        if self.sizes is None:
+            return value
+        copy = t.Container.holding(value, self.sizes)
+        self.region = copy.storage.region
+        return copy
 
 
 @contextmanager
 def _binary_names(body: Callable[..., Any], bit_length: int) -> Iterator[None]:
     """`sint` and `sfix` mean their binary kin, as under -B."""
     names = inspect.unwrap(body).__globals__
-    binary = {"sint": sbitintvec.get_type(bit_length), "sfix": sbitfixvec.get_prec_type(t.sfix.f, t.sfix.k)}
+    binary = {"sint": BinaryInteger.get_type(bit_length), "sfix": sbitfixvec.get_prec_type(t.sfix.f, t.sfix.k)}
     before = {name: names[name] for name in binary if names.get(name) is getattr(t, name)}
     program = current().program
     outer_length, program.bit_length = program.bit_length, bit_length
@@ -123,11 +134,18 @@ class _Region:
         def run(*words: Any) -> list[Any]:
             values = (argument.inside(word) for argument, word in zip(arguments, words, strict=True))
             positional, named = _mapped(call, lambda _: next(values))
+            code = current().function.body.code
+            start = len(code)
             with _binary_names(body, bit_length):
                 self.returned = _mapped(body(*positional, **dict(named)), lambda value: value)
+            written = {step.target for step in walk_with_callees(code[start:]) if step.op is ops.STORE}
+            if any(argument.region in written for argument in arguments if argument.region):
+                raise CompilerError("a garbled function cannot write to its arguments; return a container of its own")
             _mapped(self.returned, lambda value: self.results.append(_vector(value)))
             if not self.results or not all(result.is_binary and result.is_secret for result in self.results):
-                raise CompilerError("a garbled function returns secrets that it computed, alone or in lists")
+                raise CompilerError(
+                    "a garbled function returns secrets that it computed from its arguments, and from no outer value"
+                )
             return self.results
 
         name = getattr(body, "__name__", "garbled")

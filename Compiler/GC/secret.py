@@ -70,6 +70,11 @@ class SecretWords(Words, Inputs):
         opened = ClearBits.emit(ops.REVEAL, total, ((self.bits + SecretBits.at(mask, total)).reg,))
         return t.personal(player, self._revealed(opened + ClearBits.at(known, total)))
 
+    def __lt__(self, other: Any) -> Any:
+        raise CompilerError(f"a {self.family.__name__} has no order; convert it to sbitint or sbitintvec")
+
+    __gt__ = __le__ = __ge__ = __lt__
+
     def __neg__(self) -> Any:
         return self[:]
 
@@ -137,7 +142,7 @@ class sbitvec(SecretWords):
 
     @property
     def v(self) -> list[Any]:
-        return self.bit_decompose()
+        return Words.bit_decompose(self)
 
     @property
     def n_bits(self) -> int:
@@ -180,10 +185,6 @@ class sbitvec(SecretWords):
     def reveal_print_hex(self) -> None:
         """A line for each element, lowest byte first."""
         self.reverse_bytes().reveal().print_reg()
-
-    def popcnt(self) -> Any:
-        ones = super().popcnt()
-        return GC.types.sbitintvec.over(ones.bits, ones.n)
 
     def demux(self) -> Any:
         """2^n rows, of which the one that the word numbers is 1."""

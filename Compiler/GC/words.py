@@ -99,6 +99,8 @@ class Words(Number):
     def _made(cls, value: Any, n: int | None) -> Any:
         if getattr(value, "is_secret", False) and not cls.is_secret:
             raise CompilerError(f"cannot make a {cls.family.__name__} from a secret; reveal it first")
+        if n == 0:
+            raise CompilerError("a word has at least one bit")
         if isinstance(value, int):
             n = n or max(DEFAULT_LENGTH, length_of(value))
             if length_of(value) > n:
@@ -338,7 +340,8 @@ class Words(Number):
     def popcnt(self) -> Any:
         """The number of ones in each word."""
         ones = compute(arithmetic.count_ones, [(self.bits, self.n)])
-        return self.over(ones, ones.size // self.size)
+        family = GC.types.sbitintvec if isinstance(self, GC.types.sbitvec) else GC.types.sbitint
+        return (family if self.is_secret else self).over(ones, ones.size // self.size)
 
     def if_else(self, a: Any, b: Any) -> Any:
         """Bit by bit; a single bit chooses whole values."""

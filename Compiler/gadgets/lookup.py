@@ -31,9 +31,10 @@ def _selector(index: Any, length: int) -> Any:
 
 def read(values: Any, indices: Any) -> Any:
     """The elements of the vector `values` at secret `indices`, as secrets."""
-    if values.is_binary and indices.is_binary:
+    if indices.is_binary:
         places = t.regint.inc(values.size)
-        return values.concat(((index == places) * values).sum() for index in indices)
+        cells = [((index == places) * values).sum() for index in indices]
+        return cells[0].concat(cells)
     if not isinstance(indices, t.sint):
         raise CompilerError(f"a secret index must be an sint, not {type(indices).__name__}")
     if values.raw.kind not in "ics":

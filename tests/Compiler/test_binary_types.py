@@ -143,11 +143,20 @@ def test_one_form_saves_gates_and_the_other_depth(expression, gates, least_depth
             "(sint(1) < 2).if_else(7, -7), (sint(1) > 2).if_else(0.5, sfix(2)), sbit(1).cond_swap(sint(1), sint(2))",
             [7, 2, [2, 1]],
         ),
-        ("x = sint(-5).reveal()\nx < 0, x + 1, regint(x), x / 2, sint(sfix(2.75))", [1, -4, 2**32 - 5, -2.5, 3]),
+        ("x = sint(-5).reveal()\nx < 0, x + 1, regint(x), x / 2, sint(sfix(2.75))", [1, -4, -5, -2.5, 3]),
         (
             "sbitvec(sbits(2, 2)).demux(), sbits.bit_adder([sbit(1), sbit(1)], [sbit(1)], get_carry=True)",
             [4, [0, 0, 1]],
         ),
+        (
+            "b = sint(7).bit_decompose(4)\nsum(b), b[1] * 2, b[1] << 2, sint.bit_compose(b), sint(1).bit_not()",
+            [3, 2, 4, 7, 0],
+        ),
+        (
+            "sint(-1) == 2**32 - 1, sbits(7, 8).popcnt() + 1, 0.99 < sfix.get_random(1, 2, size=50).sum() / 50",
+            [0, 4, 1],
+        ),
+        ("cint.Array(2).assign([-4, 9])[sint(0)], cfix.Array(2).assign([1, -2.5])[sint(1)]", [-4, -2.5]),
         ("sint(personal(1, cint(-9))), sint(sint(4).reveal_to(0)), 2 ** sint(5), sint(cint(-3))", [-9, 4, 32, -3]),
     ],
 )
@@ -176,6 +185,7 @@ def test_an_input_that_does_not_fit_is_named(text, message):
     ("source", "message"),
     [
         ("sbits.get_type(4)(16)", "does not fit 4 bits"),
+        ("sbits(1) < 2", "has no order"),
         ("cbits(sbit(1))", "reveal it first"),
         ("regint(sbit(1))", "reveal them first"),
         ("print_ln('%s', sbit(1))", "a secret cannot be printed"),

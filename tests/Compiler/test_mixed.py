@@ -3,10 +3,11 @@
 import dataclasses
 
 import pytest
-from harness import compile_source
+from harness import compile_source, emulate
 
 from Compiler.exceptions import CompilerError
 from marbled import choice
+from marbled.errors import ProgramFailed
 
 EDGES = [0, 1, -1, 5, -6, 2**62 - 1, -(2**62), 2**31, 12345678901]
 (FREE_GARBLING,) = (
@@ -95,3 +96,13 @@ def test_a_garbled_function_is_one_circuit_whatever_its_calls():
 def test_what_a_garbled_function_cannot_do(body, message):
     with pytest.raises(CompilerError, match=message):
         compile_source(f"outer, cells = sbitintvec(1), sbitintvec.Array(1)\ngarbled(lambda x: {body})(sint(1))")
+
+
+def test_a_garbled_function_cannot_write_to_an_argument():
+    with pytest.raises(CompilerError, match="cannot write to its arguments"):
+        compile_source("garbled(lambda a: a.assign_all(1)[0])(sint.Array(2))")
+
+
+def test_emulation_finds_an_argument_beyond_the_bit_length():
+    with pytest.raises(ProgramFailed, match=r"the argument is 200, outside the range \[-128, 128\)"):
+        emulate("print_ln('%s', garbled(bit_length=8)(lambda a: a > 0)(sint(200)).reveal())")
