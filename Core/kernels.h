@@ -22,6 +22,11 @@ inline constexpr size_t tree_depth = 4, tree_leaves = size_t{1} << tree_depth, t
 /// A uniform 32-bit number, as a place below `size`.
 inline size_t scaled_place(std::uint32_t draw, size_t size) { return draw * size >> 32; }
 
+/// Two rows of a table and the row of their result.
+struct RowGate {
+  std::uint32_t left, right, out;
+};
+
 struct TreeSums {
   Block trees[tree_count];
 };
@@ -52,6 +57,14 @@ struct Kernels {
   /// that the public draws[2 * i] and draws[2 * i + 1] scale to.
   void (*add_gathered)(Block* even, Block* odd, const Block* table, size_t half, const std::uint32_t* draws,
                        size_t count);
+
+  /// Runs XOR gates in order on rows of `words` words. No gate writes a row that it reads.
+  void (*xor_rows)(Word* rows, size_t words, const RowGate* gates, size_t count);
+
+  /// Garbles half-gates from the labels of 0, with the tweakable hash at {first + i, 0} for left[i] and at
+  /// {first + i, 1} for right[i]. Each gate has two blocks of `tables`, and its output's label of 0 replaces left[i].
+  void (*garble_halves)(const AesKey& key, Block delta, Word first, Block* left, const Block* right, Block* tables,
+                        size_t count);
 
   /// With r(t, x) = AES(leaves[x * tree_count + t], {first + i, 0}), row j * tree_count + t of tiles[i] is the
   /// XOR of r(t, x) over the x with bit j set, and sums[i] the XOR over all x. Without `sums`, leaf 0 is not read.

@@ -144,6 +144,54 @@ void add_gathered(Block* even, Block* odd, const Block* table, size_t half, cons
   }
 }
 
+void xor_rows(Word* rows, size_t words, const RowGate* gates, size_t count) {
+  constexpr size_t step = 2 * lanes;
+  for (const RowGate* gate = gates; gate != gates + count; ++gate) {
+    const Word *a = rows + gate->left * words, *b = rows + gate->right * words;
+    Word* out = rows + gate->out * words;
+    const auto vector_at = [](const Word* at) { return load(reinterpret_cast<const Block*>(at)); };
+    size_t i = 0;
+#pragma GCC unroll 4
+    for (; i + step <= words; i += step) store(reinterpret_cast<Block*>(out + i), vector_at(a + i) ^ vector_at(b + i));
+    for (; i < words; ++i) out[i] = a[i] ^ b[i];
+  }
+}
+
+/// All ones in each block whose lowest bit is set.
+Vec colours(Vec labels) {
+  return MARBLED_SIMD(srai_epi32)(MARBLED_SIMD(slli_epi32)(MARBLED_SIMD(shuffle_epi32)(labels, 0), 31), 31);
+}
+
+[[gnu::always_inline]] inline void garble_stride(const AesKey& key, Vec delta, Word first, Block* left,
+                                                 const Block* right, Block* tables) {
+  Block pads[4][stride];
+  for (size_t i = 0; i < 4; ++i)
+    hash_stride(key, i < 2 ? left : right, i % 2 == 0 ? Vec{} : delta,
+                MARBLED_SIMD(add_epi64)(splat({first, i / 2}), lane_numbers()), pads[i]);
+  for (size_t i = 0; i < stride; i += lanes) {
+    const Vec a = load(left + i), right_colour = colours(load(right + i)), left_pad = load(pads[0] + i),
+              right_pad = load(pads[2] + i);
+    const Vec garbler = left_pad ^ load(pads[1] + i) ^ (delta & right_colour),
+              evaluator = right_pad ^ load(pads[3] + i);
+    store_apart(tables + 2 * i, 2, garbler);
+    store_apart(tables + 2 * i + 1, 2, evaluator ^ a);
+    store(left + i, left_pad ^ (garbler & colours(a)) ^ right_pad ^ (evaluator & right_colour));
+  }
+}
+
+void garble_halves(const AesKey& key, Block delta, Word first, Block* left, const Block* right, Block* tables,
+                   size_t count) {
+  for (; count >= stride; count -= stride, first += stride, left += stride, right += stride, tables += 2 * stride)
+    garble_stride(key, splat(delta), first, left, right, tables);
+  if (count == 0) return;
+  Block labels[2][stride] = {}, tail[2 * stride];
+  std::memcpy(labels[0], left, count * sizeof(Block));
+  std::memcpy(labels[1], right, count * sizeof(Block));
+  garble_stride(key, splat(delta), first, labels[0], labels[1], tail);
+  std::memcpy(left, labels[0], count * sizeof(Block));
+  std::memcpy(tables, tail, 2 * count * sizeof(Block));
+}
+
 /// Halves the leaves once per bit: the odd ones sum to that bit's row, and neighbours merge for the next.
 template <size_t Count>
 [[gnu::always_inline]] inline Vec fold(const Vec (&nodes)[Count], Block* row) {
@@ -283,6 +331,8 @@ extern const Kernels MARBLED_KERNELS = {
     hash_correlated,
     xor_at,
     add_gathered,
+    xor_rows,
+    garble_halves,
     fold_leaves,
     transpose,
     binary_multiply,

@@ -106,13 +106,7 @@ void Wires::store(const CircuitCall& call, size_t first, Planes& result) {
 std::span<const Circuit::Gate> Wires::next_layer() {
   if (next_ == circuit_.layers().size()) return {};
   const Circuit::Layer& layer = circuit_.layers()[next_++];
-  const size_t words = lanes_ * slots_.width();
-  Word* slots = slots_.at();
-  for (const auto [left, right, out] : layer.xors) {
-    const Word *a = slots + left * words, *b = slots + right * words;
-    Word* __restrict sum = slots + out * words;
-    for (size_t i = 0; i < words; ++i) sum[i] = a[i] ^ b[i];
-  }
+  kernels().xor_rows(slots_.at(), lanes_ * slots_.width(), layer.xors.data(), layer.xors.size());
   return layer.ands;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "Core/kernels.h"
 #include "Core/planes.h"
 
 namespace marbled {
@@ -27,9 +28,7 @@ struct Netlist {
 class Circuit {
  public:
   /// Of slots.
-  struct Gate {
-    Wire left, right, out;
-  };
+  using Gate = RowGate;
   /// The XOR gates come first.
   struct Layer {
     std::vector<Gate> xors, ands;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t garbler = 0, evaluator = 1;
 /// Gates in one pass through AES, in one message, and under one key; and the words of the wires that run together.
-constexpr size_t pass_gates = 128, message_gates = 4096, key_gates = size_t{1} << 16, wire_words = size_t{1} << 16;
+constexpr size_t pass_gates = 128, message_gates = 3840, key_gates = size_t{1} << 16, wire_words = size_t{1} << 16;
 
 using Labels = std::array<Block, pass_gates>;
 
@@ -53,21 +53,6 @@ Planes Yao::randoms(size_t count) {
   return labels;
 }
 
-void Yao::garble(Block* left, const Block* right, size_t count, Table* tables) const {
-  const Block offset = delta();
-  Labels left_zero, left_one, right_zero, right_one;
-  kernels().hash_blocks(key_, left, {}, {gates_, 0}, left_zero.data(), count);
-  kernels().hash_blocks(key_, left, offset, {gates_, 0}, left_one.data(), count);
-  kernels().hash_blocks(key_, right, {}, {gates_, 1}, right_zero.data(), count);
-  kernels().hash_blocks(key_, right, offset, {gates_, 1}, right_one.data(), count);
-  for (size_t i = 0; i < count; ++i) {
-    const Word right_colour = colour(right[i]);
-    const Block first = left_zero[i] ^ left_one[i] ^ (offset & right_colour), second = right_zero[i] ^ right_one[i];
-    tables[i] = {first, second ^ left[i]};
-    left[i] = left_zero[i] ^ (first & colour(left[i])) ^ right_zero[i] ^ (second & right_colour);
-  }
-}
-
 void Yao::decrypt(Block* left, const Block* right, size_t count, const Table* tables) const {
   Labels left_pads, right_pads;
   kernels().hash_blocks(key_, left, {}, {gates_, 0}, left_pads.data(), count);
@@ -94,7 +79,7 @@ void Yao::run_gates(Block* left, const Block* right, size_t count) {
     }
     const size_t piece = std::min(count, message_.size() - used_);
     if (is_garbler()) {
-      garble(left, right, piece, &message_[used_]);
+      kernels().garble_halves(key_, delta(), gates_, left, right, reinterpret_cast<Block*>(&message_[used_]), piece);
     } else {
       decrypt(left, right, piece, &message_[used_]);
     }

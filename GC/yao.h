@@ -32,7 +32,6 @@ class Yao final : public BitMaker<Passive> {
   void run_layer(Wires& wires, std::span<const Circuit::Gate> layer);
   /// The AND gates of `count` pairs of labels. The results replace `left`.
   void run_gates(Block* left, const Block* right, size_t count);
-  void garble(Block* left, const Block* right, size_t count, Table* tables) const;
   void decrypt(Block* left, const Block* right, size_t count, const Table* tables) const;
 
   Session& session_;

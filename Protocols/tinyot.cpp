@@ -219,13 +219,16 @@ Batch TinyOt::triples(size_t count) {
     leaky.push_back(leaky_triples(std::min(slice, size * count - done)));
   Prg coin(session_.toss_coin());
   const std::vector<std::uint32_t> order = shuffled(coin, size * count);
+  const auto triple_at = [&](size_t i) { return leaky[order[i] / slice].at(0, order[i] % slice); };
 
   Batch batch = batch_of(sharing_.vector(count), sharing_.vector(count), sharing_.vector(count));
   Planes differences = sharing_.vector((size - 1) * count), others = sharing_.vector((size - 1) * count);
   for (size_t member = 0; member < size; ++member) {
     for (size_t i = 0; i < count; ++i) {
-      const size_t place = order[member * count + i];
-      const Word* triple = leaky[place / slice].at(0, place % slice);
+      const Word* ahead = triple_at(std::min(member * count + i + 16, order.size() - 1));  // they do not fit the cache
+      __builtin_prefetch(ahead);
+      __builtin_prefetch(ahead + triple_bits * width - 1);
+      const Word* triple = triple_at(member * count + i);
       if (member == 0) {
         for (size_t column = 0; column < triple_bits; ++column)
           std::copy_n(triple + column * width, width, batch[column].at(0, i));

@@ -146,6 +146,36 @@ TEST_P(KernelTest, DotProductsGathersAndHiddenWritesAgreeWithPlainLoops) {
   EXPECT_EQ(sums, expected);
 }
 
+TEST_P(KernelTest, XorsRowsAndGarblesHalfGatesThatDecrypt) {
+  const Kernels& table = *GetParam();
+  constexpr size_t count = 37;
+  std::vector<Word> rows = draw<Word>(4 * count);
+  table.xor_rows(rows.data(), count, std::to_array<RowGate>({{0, 1, 2}, {2, 0, 3}}).data(), 2);
+  for (size_t i = 0; i < count; ++i) {
+    EXPECT_EQ(rows[2 * count + i], rows[i] ^ rows[count + i]);
+    EXPECT_EQ(rows[3 * count + i], rows[count + i]);
+  }
+
+  const std::vector<Block> labels = draw<Block>(2 * count + 2);
+  const Block delta{labels[2 * count].low | 1, labels[2 * count].high};
+  AesKey key;
+  table.expand_key(labels.back(), key);
+  std::vector<Block> outputs(labels.begin(), labels.begin() + count), tables(2 * count);
+  table.garble_halves(key, delta, 9, outputs.data(), &labels[count], tables.data(), count);
+  for (size_t i = 0; i < count; ++i) {
+    for (const Word values : {0, 1, 2, 3}) {
+      const Block a = labels[i] ^ (delta & mask_from(values & 1)),
+                  b = labels[count + i] ^ (delta & mask_from(values >> 1));
+      std::array<Block, 2> pads{};
+      table.hash_blocks(key, &a, {}, {9 + i, 0}, &pads[0], 1);
+      table.hash_blocks(key, &b, {}, {9 + i, 1}, &pads[1], 1);
+      EXPECT_EQ(
+          pads[0] ^ pads[1] ^ (tables[2 * i] & mask_from(a.low & 1)) ^ ((tables[2 * i + 1] ^ a) & mask_from(b.low & 1)),
+          outputs[i] ^ (delta & mask_from(values == 3 ? 1 : 0)));
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Processor, KernelTest, ::testing::ValuesIn(supported_kernels()));
 
 TEST(Hash, MatchesThePublishedVectorAndFramesItsFields) {
