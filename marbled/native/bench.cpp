@@ -10,6 +10,7 @@ namespace marbled {
 namespace {
 
 constexpr size_t endless = size_t{1} << 40;
+constexpr EdabitShape bench_edabit{64, true};
 /// In GF(2^128) the benchmarks are long enough to show that by themselves.
 const ByDomain<Counts> long_job{{{endless, 0, 0, endless}, {}}, {}};
 
@@ -181,7 +182,9 @@ class Bench {
     ActiveProtocol protocol(options_, session_, fields_, networks_, fields, bits);
     Supply supply(protocol.preprocessor(), session_, options_.parties, fields, {});
     BitSupply bit_supply(protocol.bits(), supply, bits);
-    const auto conversions = make_conversions(protocol.sharing(), bit_supply, {}, options_.security, check);
+    const BitCounts wanted{
+        .dabits = {items * (repeats + 1), 0}, .masks = {}, .edabits = {{bench_edabit, items * (repeats + 1)}}};
+    const auto conversions = make_conversions(protocol.sharing(), bit_supply, wanted, options_.security, check);
     return measure(items, repeats, [&](size_t count) { work(bit_supply, *conversions, count); });
   }
 
@@ -201,14 +204,14 @@ class Bench {
   }
 
   Measurement dabits(const std::string& name, DabitCheck check) {
-    const size_t repeats = name == "mascot" ? 4 : check == DabitCheck::buckets ? 16 : 96;
+    const size_t repeats = name == "mascot" ? 8 : check == DabitCheck::buckets ? 16 : 96;
     return on_bits(name, check, 8192, repeats,
                    [](BitSupply&, Conversions& maker, size_t count) { maker.dabits(Domain::prime, count); });
   }
 
   Measurement edabits(const std::string& name) {
     return on_bits(name, {}, 4096, 3,
-                   [](BitSupply&, Conversions& maker, size_t count) { maker.edabits({64, true}, count); });
+                   [](BitSupply&, Conversions& maker, size_t count) { maker.edabits(bench_edabit, count); });
   }
 
   RunOptions options_;
