@@ -20,8 +20,8 @@ bool SharedCircuits::advance(Job& job) const {
   const BitSharing& sharing = supply_.sharing();
   while (job.done < job.call.lanes) {
     if (!job.wires) {
-      job.wires.emplace(*job.call.circuit, std::min(lanes_of(job), job.call.lanes - job.done), sharing.width(),
-                        sharing.one());
+      job.wires = std::make_unique<Wires>(*job.call.circuit, std::min(lanes_of(job), job.call.lanes - job.done),
+                                          sharing.width(), sharing.one());
       job.wires->load(job.call, job.done);
     }
     job.layer = job.wires->next_layer();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "GC/circuit.h"
 #include "Protocols/bit_supply.h"
@@ -27,7 +26,7 @@ class SharedCircuits {
     CircuitCall call;
     Promise result;
     size_t done = 0;  // lanes
-    std::optional<Wires> wires{};
+    std::unique_ptr<Wires> wires{};
     std::span<const Circuit::Gate> layer{};
   };
 

@@ -49,7 +49,8 @@ TEST(Yao, AgreesWithPlainEvaluationAndSendsTwoBlocksAGate) {
       const Planes inputs = yao.randoms(input_bits * (1 + 40 * seed));
       const size_t before = network.bytes_sent(), gates = circuit.and_gates() * (1 + 40 * seed);
       const Planes outputs = yao.evaluate(call_on(circuit, inputs));
-      EXPECT_NEAR(network.bytes_sent() - before, network.self() == 0 ? 32 * gates : 0, 100 + gates / 10);
+      EXPECT_NEAR(network.bytes_sent() - before, network.self() == 0 ? 32 * gates : 0,
+                  100 + 0.1 * static_cast<double>(gates));
       const Planes given = yao.sharing().open(Tag::online, inputs), got = yao.sharing().open(Tag::online, outputs);
       EXPECT_EQ(std::vector(got.at(), got.at(1)), plain_outputs(netlist, {given.at(), given.at(1)}));
     }
@@ -107,7 +108,7 @@ TEST(Bmr, AWrongInputLabelAborts) {
 TEST(Bmr, AWrongRowAbortsWhenItIsReadWhateverTheSecrets) {
   for (const Word secret : {0, 1}) {
     std::set<size_t> read_rows;
-    for (Word seed = 0; seed < 40 && read_rows.size() < 4; ++seed) {
+    for (Word seed = 0; seed < 24 && read_rows.size() < 4; ++seed) {
       size_t aborts = 0;
       for (size_t row = 0; row < 4; ++row) {
         if (!is_caught(one_gate(flip(Tag::garbled_rows, row * 2 * sizeof(Block)), secret, seed), "garbled row"))
@@ -119,6 +120,52 @@ TEST(Bmr, AWrongRowAbortsWhenItIsReadWhateverTheSecrets) {
     }
     EXPECT_EQ(read_rows.size(), 4U);
   }
+}
+
+/// Runs `body` on an engine that carries bits, and returns how many online messages party 0 sent.
+size_t online_messages(const Edit& edit, const std::function<void(BitParty&, Engine&, BitEngine&)>& body) {
+  size_t sent = 0;
+  run_with_cheater(2, edit, [&](Network& network) {
+    Tampering watched(network, [&](const Place& place, const Message& /*message*/) {
+      if (place.tag == Tag::online && network.self() == 0) ++sent;
+    });
+    BitParty party(watched);
+    const auto engine = make_engine<Active>(party.sharing, party.mascot, 2, {}, {});
+    const auto conversions = make_conversions(party.sharing, party.bits, {}, 40, DabitCheck::subsets);
+    BitEngine bits(party.bits, *conversions, Garbling::none);
+    engine->carry(bits);
+    body(party, *engine, bits);
+  });
+  return sent;
+}
+
+TEST(BitEngine, RevealsNoBitAfterAWrongOpeningInTheField) {
+  const auto body = [](BitParty& party, Engine& engine, BitEngine& bits) {
+    std::array<Future, 2> results;
+    size_t outstanding = 0;
+    engine.open(Domain::prime, party.mascot.randoms(Domain::prime, 1)[0], Opening::masked, {results[0], outstanding});
+    engine.exchange();
+    bits.open(bits.randoms(1), Opening::revealed, {results[1], outstanding});
+    engine.exchange();
+  };
+  EXPECT_EQ(online_messages([](const Place& /*place*/, Message& /*message*/) {}, body), 2U);
+  EXPECT_EQ(online_messages(flip(Tag::online), body), 1U);
+}
+
+TEST(BitEngine, RevealsNothingInTheRoundOfAnInput) {
+  online_messages([](const Place& /*place*/, Message& /*message*/) {},
+                  [](BitParty& party, Engine& engine, BitEngine& bits) {
+                    std::array<Future, 3> results;
+                    size_t outstanding = 0;
+                    bits.input(1, random_clear_bits(party.random, 1), {results[0], outstanding});
+                    bits.open(bits.randoms(1), Opening::revealed, {results[1], outstanding});
+                    engine.open(Domain::prime, party.mascot.randoms(Domain::prime, 1)[0], Opening::revealed,
+                                {results[2], outstanding});
+                    engine.exchange();
+                    EXPECT_TRUE(!results[0].pending && results[1].pending && results[2].pending);
+                    engine.exchange();
+                    EXPECT_EQ(outstanding, 0U);
+                  });
 }
 
 TEST(Bmr, EveryChangeToAStepAbortsOrIsHarmless) {

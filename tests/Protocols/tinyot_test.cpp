@@ -11,8 +11,8 @@ void expect_right_triples(BitParty& party, size_t count) {
   const std::vector<Word> a = party.open(triples[0]), b = party.open(triples[1]), c = party.open(triples[2]);
   for (size_t i = 0; i < count; ++i) EXPECT_EQ(a[i] & b[i], c[i]);
   if (count < 1000) return;
-  for (const auto* column : {&a, &b}) EXPECT_NEAR(std::ranges::count(*column, 1), count / 2, 80);
-  EXPECT_NEAR(std::ranges::count(c, 1), count / 4, 80);
+  for (const auto* column : {&a, &b}) EXPECT_NEAR(std::ranges::count(*column, 1), 0.5 * static_cast<double>(count), 80);
+  EXPECT_NEAR(std::ranges::count(c, 1), 0.25 * static_cast<double>(count), 80);
 }
 
 TEST(TinyOt, MakesRightTriplesAndMasks) {
