@@ -5,4 +5,5 @@ The types turn into each other, so their modules reach the others through this p
 
 from Compiler.GC import conversions as conversions
 from Compiler.GC import fixed as fixed
+from Compiler.GC import integers as integers
 from Compiler.GC import types as types

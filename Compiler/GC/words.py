@@ -358,7 +358,7 @@ class Words(Number):
             if hasattr(model, "rank") or any(isinstance(side, float | t.cfix) for side in (a, b)):
                 return GC.fixed.selected(self, a, b)
             is_bits = all(isinstance(side, int) and 0 <= side <= self.long_one() for side in (a, b))
-            model = (type(self) if is_bits else GC.types.sbitintvec.holder_of_integers())(0)
+            model = (type(self) if is_bits else GC.integers.BinaryInteger.holder_of_integers())(0)
         a, b = (side if isinstance(side, int | Words) else model.holder_of_integers()(side) for side in (a, b))
         family = model.family if model.is_secret or not self.is_secret else self.family
         x, y, n = family._aligned(a, b, model.n)

@@ -83,7 +83,7 @@ def _depth(function: Function) -> int:
 
 
 def choose(trace: Trace, forms: Forms) -> None:
-    uses = _Uses(trace, forms)
+    uses, prime_bits = _Uses(trace, forms), trace.program.prime_bits
     variants = {
         gadget: [gadget, *map(trace.open_choices[gadget], METHODS)]
         for gadget in uses.lanes
@@ -108,7 +108,10 @@ def choose(trace: Trace, forms: Forms) -> None:
         return prices.setup + prices.of(counter.total) - max(saving, 0), choices if saving > 0 else {}
 
     _, choices = min(map(plan, trace.program.options.prices), key=lambda planned: planned[0])
-    for function in (trace.main, *trace.functions) if choices else ():
+    if not choices:
+        trace.program.prime_bits = prime_bits  # the other methods asked for more
+        return
+    for function in trace.main, *trace.functions:
         for instruction in () if function.is_gadget else walk(function.body):
             if instruction.op is ops.MAP:
                 instruction.target = choices.get(instruction.target, instruction.target)

@@ -157,6 +157,7 @@ def test_one_form_saves_gates_and_the_other_depth(expression, gates, least_depth
             [0, 4, 1],
         ),
         ("cint.Array(2).assign([-4, 9])[sint(0)], cfix.Array(2).assign([1, -2.5])[sint(1)]", [-4, -2.5]),
+        ("regint((sfix(1) < 2).if_else(-7, 7).reveal())", -7),
         ("sint(personal(1, cint(-9))), sint(sint(4).reveal_to(0)), 2 ** sint(5), sint(cint(-3))", [-9, 4, 32, -3]),
     ],
 )

@@ -47,6 +47,7 @@ def test_the_choice_follows_the_batch_and_the_link():
 
     chain = "x = sint(1)\nfor_range(500)(lambda i: x.update(x < 2))\nprint_ln('%s', x.reveal())"
     assert [chosen(batch(1)), chosen(batch(2000)), chosen(chain, "wan")] == ["field", "edabit", "garbled"]
+    assert compile_source(batch(1), prices=choice.prices("mascot", 2, "local"))[0].header.prime_bits == 107
     forced = bit_counts(batch(2000), dabit=True, prices=choice.prices("mascot", 2, "local"))
     assert forced["edaBits"] == 0 < forced["daBits"]
 
