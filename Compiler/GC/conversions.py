@@ -13,14 +13,8 @@ from Compiler.gadgets import mixed
 from Compiler.gadgets.field import DEGREE
 from Compiler.trace import current
 from Compiler.types.bit_vectors import SecretBits, compute
+from Compiler.types.number import transposed
 from Compiler.types.register import party_operand
-
-
-def transposed(vector: Any, rows: int) -> Any:
-    total, columns = vector.size, vector.size // rows
-    if 1 in (rows, columns):
-        return vector
-    return vector[t.regint.inc(total, 0, columns, 1, rows) + t.regint.inc(total, 0, 1, rows)]
 
 
 def unmasked(net: Netlist, halves: Wires) -> Wires:

@@ -16,7 +16,7 @@ from Compiler.GC import conversions
 from Compiler.ir import Region
 from Compiler.trace import current
 from Compiler.types.bit_vectors import ClearBits, SecretBits, compute
-from Compiler.types.number import Number, plain, unknown_operand
+from Compiler.types.number import Number, plain, transposed, unknown_operand
 from Compiler.types.register import common_size, word_operand
 
 DEFAULT_LENGTH = 64
@@ -259,7 +259,7 @@ class Words(Number):
         vectors = [(row if isinstance(row, Words) else bit(row)).bits.in_kind(bit.kind) for row in rows]
         lanes = common_size(*(vector.size for vector in vectors))
         first, *rest = (vector if vector.size == lanes else vector.spread(lanes) for vector in vectors)
-        return result.over(conversions.transposed(first.joined(rest), len(rows)), len(rows))
+        return result.over(transposed(first.joined(rest), len(rows)), len(rows))
 
     # Bit by bit. A family's `_name` takes two words, of which one may be a Python integer.
 

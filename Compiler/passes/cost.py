@@ -26,9 +26,8 @@ _MATERIAL_OF = {
     ops.DABIT: "dabits",
 }
 
-Tally = collections.Counter[
-    tuple[str, Any]
-]  # by the secret kind, and the material, a mask's owner or an edaBit's shape
+# By the secret kind, and the material, a mask's owner or an edaBit's shape.
+Tally = collections.Counter[tuple[str, Any]]
 
 
 def edabits_in(tally: Tally) -> dict[tuple[int, int], int]:

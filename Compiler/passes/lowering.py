@@ -185,29 +185,26 @@ def lower(trace: Trace, pinned: dict[int, Function], reuse: bool) -> tuple[list[
     lowering = _Lowering(trace, pinned, reuse)
     slots = [lowering.allocate(frame) for frame in lowering.frames]
     operand = lowering.operands.__getitem__
-    return (
-        lowering.constants,
-        list(lowering.circuits),
-        [
-            Code(
-                frame.name,
-                -1 if frame.parent is None else frame.parent.number,
-                frame.weight,
-                len(frame.parameters),
-                frame.tokens,
-                registers,
-                "".join(trace.kinds[result] for result in frame.results),
-                [
-                    Step(
-                        step.op,
-                        step.location,
-                        [*map(operand, step.results)],
-                        [*map(operand, step.sources)],
-                        step.immediates,
-                    )
-                    for step in frame.code
-                ],
-            )
-            for frame, registers in zip(lowering.frames, slots, strict=True)
-        ],
-    )
+    code = [
+        Code(
+            frame.name,
+            -1 if frame.parent is None else frame.parent.number,
+            frame.weight,
+            len(frame.parameters),
+            frame.tokens,
+            registers,
+            "".join(trace.kinds[result] for result in frame.results),
+            [
+                Step(
+                    step.op,
+                    step.location,
+                    [*map(operand, step.results)],
+                    [*map(operand, step.sources)],
+                    step.immediates,
+                )
+                for step in frame.code
+            ],
+        )
+        for frame, registers in zip(lowering.frames, slots, strict=True)
+    ]
+    return lowering.constants, list(lowering.circuits), code

@@ -35,6 +35,14 @@ def not_yet(feature: str) -> Any:
     return staticmethod(refuse)
 
 
+def transposed(vector: Any, rows: int) -> Any:
+    """A vector that holds so many rows, column after column."""
+    total, columns = vector.size, vector.size // rows
+    if 1 in (rows, columns):
+        return vector
+    return vector[t.regint.inc(total, 0, columns, 1, rows) + t.regint.inc(total, 0, 1, rows)]
+
+
 def exponent_bits(exponent: Any) -> list[Any]:
     """The bits of a run-time exponent, which must not be negative."""
     if not isinstance(exponent, t.regint | t.cint | t.sint):
@@ -276,8 +284,7 @@ class Number(RunTime):
         count, length = len(parts), len(parts[0])
         if any(len(part) != length for part in parts):
             raise CompilerError(f"cannot zip vectors of {', '.join(str(len(part)) for part in parts)} elements")
-        total = count * length
-        return cls.concat(parts)[t.regint.inc(total, 0, length, 1, count) + t.regint.inc(total, 0, 1, count)]
+        return transposed(cls.concat(parts), count)
 
     # Memory.
 
