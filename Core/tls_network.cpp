@@ -5,6 +5,9 @@
 
 #include <algorithm>
 #include <chrono>
+#include <sstream>
+
+#include "Core/stopwatch.h"
 
 namespace marbled {
 namespace {
@@ -45,10 +48,16 @@ struct Transfer {
   throw PeerLost(origin, origin == peer ? message : message + ", says " + party_name(peer));
 }
 
+[[noreturn]] void give_up_on(size_t peer, double seconds) {
+  std::ostringstream message;
+  message << party_name(peer) << " has not answered within " << seconds << " s (--timeout)";
+  throw PeerLost(peer, message.str());
+}
+
 class TlsNetwork final : public Network {
  public:
-  TlsNetwork(size_t self, std::vector<std::shared_ptr<TlsLink>> links, bool spin)
-      : Network(self, links.size()), links_(std::move(links)), transfers_(parties()), spin_(spin) {
+  TlsNetwork(size_t self, std::vector<std::shared_ptr<TlsLink>> links, bool spin, std::optional<double> patience)
+      : Network(self, links.size()), links_(std::move(links)), transfers_(parties()), spin_(spin), patience_(patience) {
     drive([&](size_t peer) { return links_[peer]->handshake() ? 0 : links_[peer]->has_output() ? POLLOUT : POLLIN; });
   }
 
@@ -132,13 +141,17 @@ class TlsNetwork final : public Network {
   template <class Step>
   void drive(Step step, Clock::time_point deadline = Clock::time_point::max()) {
     const bool limited = deadline != Clock::time_point::max();
+    const Stopwatch waited;
     while (!limited || Clock::now() < deadline) {
       waiting_.clear();
-      for (const size_t peer : peers())
-        if (const int events = step(peer); events != 0)
-          waiting_.push_back({links_[peer]->socket(), static_cast<short>(events), 0});
+      for (const size_t peer : peers()) {
+        const int events = step(peer);
+        if (events == 0) continue;
+        if (patience_ && !limited && waited.seconds() > *patience_) give_up_on(links_[peer]->peer(), *patience_);
+        waiting_.push_back({links_[peer]->socket(), static_cast<short>(events), 0});
+      }
       if (waiting_.empty()) return;
-      if (!spin_ || !spin_until_ready()) poll(waiting_.data(), waiting_.size(), limited ? 10 : -1);
+      if (!spin_ || !spin_until_ready()) poll(waiting_.data(), waiting_.size(), limited ? 10 : patience_ ? 250 : -1);
     }
   }
 
@@ -153,6 +166,7 @@ class TlsNetwork final : public Network {
   std::vector<Transfer> transfers_;
   std::vector<pollfd> waiting_;
   bool spin_;
+  std::optional<double> patience_;
 };
 
 }  // namespace
@@ -166,10 +180,11 @@ std::unique_ptr<Network> connect_tls(size_t self, const std::vector<int>& socket
   return join_links(self, std::move(links), spin);
 }
 
-std::unique_ptr<Network> join_links(size_t self, std::vector<std::shared_ptr<TlsLink>> links, bool spin) {
+std::unique_ptr<Network> join_links(size_t self, std::vector<std::shared_ptr<TlsLink>> links, bool spin,
+                                    std::optional<double> patience) {
   for (size_t peer = 0; peer < links.size(); ++peer)
     if (peer != self && !links[peer]) throw BadInput("there is no link to " + party_name(peer));
-  return std::make_unique<TlsNetwork>(self, std::move(links), spin);
+  return std::make_unique<TlsNetwork>(self, std::move(links), spin, patience);
 }
 
 }  // namespace marbled

@@ -13,7 +13,9 @@ namespace marbled {
 std::unique_ptr<Network> connect_tls(size_t self, const std::vector<int>& sockets, const Identity& identity,
                                      const std::vector<PublicKey>& keys, bool spin);
 
-/// The same over links[p], whose handshakes may be complete.
-std::unique_ptr<Network> join_links(size_t self, std::vector<std::shared_ptr<TlsLink>> links, bool spin);
+/// The same over links[p], whose handshakes may be complete. A peer that holds up one exchange for more than
+/// `patience` seconds is lost.
+std::unique_ptr<Network> join_links(size_t self, std::vector<std::shared_ptr<TlsLink>> links, bool spin,
+                                    std::optional<double> patience = {});
 
 }  // namespace marbled

@@ -1,6 +1,7 @@
 #include "GC/circuit.h"
 
 #include <numeric>
+#include <unordered_map>
 
 #include "Core/errors.h"
 
@@ -11,34 +12,37 @@ void require(bool holds, const char* cause) {
   if (!holds) throw BadInput(std::string("the bytecode is damaged: a circuit ") + cause);
 }
 
-/// Gives each wire a slot, and frees it after the wire's last use.
+/// Gives each wire a slot, and frees it after the wire's last use. An input has its own number.
 class Slots {
  public:
   Slots(const Netlist& netlist, size_t first_gate)
-      : slots_(first_gate + netlist.gates.size()), uses_(slots_.size()), count_(first_gate) {
-    std::iota(slots_.begin(), slots_.end(), 0);
+      : first_gate_(first_gate), count_(first_gate), slots_(netlist.gates.size()), gate_uses_(slots_.size()) {
     for (const auto& [left, right, is_and] : netlist.gates) {
-      ++uses_[left];
-      ++uses_[right];
+      ++uses(left);
+      ++uses(right);
     }
-    for (const Wire output : netlist.outputs) ++uses_[output];
+    for (const Wire output : netlist.outputs) ++uses(output);
   }
 
   size_t count() const { return count_; }
-  Wire of(Wire wire) const { return slots_[wire]; }
+  Wire of(Wire wire) const { return wire < first_gate_ ? wire : slots_[wire - first_gate_]; }
   Wire make(Wire wire) {
-    if (free_.empty()) return slots_[wire] = static_cast<Wire>(count_++);
-    slots_[wire] = free_.back();
+    Wire& slot = slots_[wire - first_gate_];
+    if (free_.empty()) return slot = static_cast<Wire>(count_++);
+    slot = free_.back();
     free_.pop_back();
-    return slots_[wire];
+    return slot;
   }
   void use(Wire wire) {
-    if (--uses_[wire] == 0) free_.push_back(slots_[wire]);
+    if (--uses(wire) == 0) free_.push_back(of(wire));
   }
 
  private:
-  std::vector<Wire> slots_, uses_, free_;
-  size_t count_;
+  Wire& uses(Wire wire) { return wire < first_gate_ ? input_uses_[wire] : gate_uses_[wire - first_gate_]; }
+
+  size_t first_gate_, count_;
+  std::vector<Wire> slots_, gate_uses_, free_;
+  std::unordered_map<Wire, Wire> input_uses_;  // a few bytes can declare millions of inputs
 };
 
 }  // namespace
@@ -51,14 +55,15 @@ Circuit::Circuit(const Netlist& netlist)
           "lacks inputs or outputs");
   require(std::ranges::max(netlist.outputs) < wires, "has an output that is no wire");
 
-  std::vector<Wire> depths(wires);
+  std::vector<Wire> depths(netlist.gates.size());
+  const auto depth_of = [&](Wire wire) { return wire < first_gate ? 0 : depths[wire - first_gate]; };
   for (Wire wire = static_cast<Wire>(first_gate); wire < wires; ++wire) {
     const auto [left, right, is_and] = netlist.gates[wire - first_gate];
     require(std::max(left, right) < wire, "uses a wire before it has a value");
-    const Wire depth = std::max(depths[left], depths[right]);
+    const Wire depth = std::max(depth_of(left), depth_of(right));
     if (depth >= layers_.size()) layers_.resize(depth + 1);
     (is_and ? layers_[depth].ands : layers_[depth].xors).push_back({left, right, wire});
-    depths[wire] = depth + (is_and ? 1 : 0);
+    depths[wire - first_gate] = depth + (is_and ? 1 : 0);
     and_gates_ += is_and ? 1 : 0;
   }
 

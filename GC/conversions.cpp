@@ -68,10 +68,11 @@ class Converter final : public Conversions {
   Batch edabits(EdabitShape shape, size_t count) override {
     used_edabits_ += count;
     if (!edabits_.contains(shape))
-      edabits_.emplace(shape,
-                       bits_.stock([this, shape](size_t wanted) { return make_edabits(shape, wanted); },
-                                   expected_.edabits[shape], ceil_div(2 * most_edabit_bits / parties_, shape.first),
-                                   Item{Item::Kind::edabits, Domain::prime, {shape.first, shape.second ? 1U : 0U}}));
+      edabits_.emplace(
+          shape,
+          bits_.stock([this, shape](size_t wanted) { return make_edabits(shape, wanted); }, expected_.edabits[shape],
+                      ceil_div(2 * most_edabit_bits * bits_.fields().scale() / parties_, shape.first),
+                      Item{Item::Kind::edabits, Domain::prime, {shape.first, shape.second ? 1U : 0U}}));
     return edabits_.at(shape).take(count);
   }
 
@@ -108,7 +109,7 @@ class Converter final : public Conversions {
         [this, domain](size_t count) {
           return join_parts(sharing_, bits_.fields(), domain, parts_[domain].take(count));
         },
-        expected, largest_batch, Item{Item::Kind::dabits, domain});
+        expected, bits_.fields().scale() * largest_batch, Item{Item::Kind::dabits, domain});
   }
 
   /// The parts lie by bit and then by number.

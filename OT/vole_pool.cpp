@@ -15,7 +15,7 @@ Voles VolePool::take(size_t count, std::optional<size_t> owner) {
   fuse_.begin_step();  // after a failure the cursors count a lot that does not exist
   const VoleCursors before = cursors_;
   if (const size_t more = cursors_.advance(count, owner); more != 0)
-    lots_.push_back({std::exchange(made_, made_ + more), more, source_->take(more)});
+    lots_.push_back({before.made(), more, source_->take(more)});
   const auto has_values = [&](size_t party) { return owner.value_or(party) == party; };
   Voles taken = source_->party().zeros(count);
   for (const size_t peer : network.peers()) {

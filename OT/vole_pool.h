@@ -16,6 +16,7 @@ class VoleCursors {
       : next_(parties), most_kept_((size_t{1} << 18) / std::max<size_t>(1, parties - 1)) {}
 
   size_t next(size_t owner) const { return next_[owner]; }
+  size_t made() const { return made_; }
   size_t first_kept() const { return std::ranges::min(next_); }
 
   /// Moves one owner on, or without one all. Returns how many more must be made for that.
@@ -50,7 +51,6 @@ class VolePool {
   std::unique_ptr<SilentVole<Active>> source_;
   VoleCursors cursors_;
   std::deque<Lot> lots_;
-  size_t made_ = 0;
   Fuse fuse_;
 };
 

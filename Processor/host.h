@@ -28,4 +28,12 @@ class Host {
   virtual void progress(size_t made, size_t expected) = 0;
 };
 
+struct SilentHost : Host {
+  void print(std::optional<size_t> /*party*/, const std::string& /*text*/) override {}
+  void write(std::optional<size_t> /*party*/, const std::string& /*bytes*/) override {}
+  void output(std::optional<size_t> /*party*/, const std::string& /*what*/, const std::string& /*numbers*/) override {}
+  void warn(const std::string& /*message*/) override {}
+  void progress(size_t /*made*/, size_t /*expected*/) override {}
+};
+
 }  // namespace marbled

@@ -28,7 +28,9 @@ class BitSupply {
   const BitSharing& sharing() const { return sharing_; }
   Supply& fields() const { return supply_; }
   /// The most bits or triples of one batch, which is fewer when shares are wide.
-  size_t largest_batch() const { return std::max<size_t>(4096, (size_t{1} << 16) / sharing_.session().parties()); }
+  size_t largest_batch() const {
+    return supply_.scale() * std::max<size_t>(4096, (size_t{1} << 16) / sharing_.session().parties());
+  }
 
   Planes take_randoms(size_t count) { return std::move(randoms_.take(count).front()); }
   Batch take_triples(size_t count) { return triples_.take(count); }

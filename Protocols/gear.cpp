@@ -11,11 +11,6 @@ namespace {
 /// Each holds ciphertexts of its own, so this bounds a party's memory.
 constexpr size_t most_workers = 3;
 
-/// The left matrix is the one that LowGear encrypts, so it should be the smaller.
-MatrixShape widened(MatrixShape shape) {
-  return {std::min(shape.rows, shape.columns), shape.inner, std::max(shape.rows, shape.columns)};
-}
-
 Planes to_keep(const Rows& rows) {
   Planes planes(rows.count(), rows.length(), 1);
   for (size_t row = 0; row < rows.count(); ++row) std::memcpy(planes.at(row), rows[row], planes.bytes().size());

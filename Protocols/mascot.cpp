@@ -10,6 +10,13 @@ namespace marbled {
 
 size_t mascot_tau(size_t field_bits, size_t security) { return 2 + ceil_div(2 * security, field_bits); }
 
+size_t raw_products_saved(const Field& field, size_t security, MatrixShape shape) {
+  constexpr size_t least_saving = 1024;  // which pays for a matrix triple's own rounds
+  const size_t singly = shape.products() * mascot_tau(field.bits(), security);
+  const size_t at_once = matrix_candidate(field, security, tall(shape)).products();
+  return singly >= at_once + least_saving ? singly - at_once : 0;
+}
+
 size_t mascot_security_limit(size_t field_bits) { return field_bits - 2 * std::bit_width(field_bits - 1); }
 
 // The MACs of a random sharing of zero sum to zero only if every share met the same key. The shares are never
@@ -133,10 +140,7 @@ Batch Mascot::triples(Domain domain, size_t count) {
 }
 
 bool Mascot::has_matrix_triple(Domain domain, MatrixShape shape) const {
-  constexpr size_t least_saving = 1024;  // of raw products, which pays for a matrix triple's own rounds
-  const Field& field = sharing().field(domain);
-  return domain == Domain::prime && shape.products() * mascot_tau(field.bits(), security_) >=
-                                        matrix_candidate(field, security_, tall(shape)).products() + least_saving;
+  return domain == Domain::prime && raw_products_saved(sharing().field(domain), security_, shape) != 0;
 }
 
 // Each cell of A picks transfers once, with no tau: the surplus rows make up for what a cheater learns of A.

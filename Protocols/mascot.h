@@ -13,6 +13,9 @@ namespace marbled {
 /// How many raw products one triple combines, so that what a cheater learns of them leaves the triple uniform.
 size_t mascot_tau(size_t field_bits, size_t security);
 
+/// How many fewer raw products a triple of matrices takes than its products' triples. Zero if it would not pay.
+size_t raw_products_saved(const Field& field, size_t security, MatrixShape shape);
+
 /// The most statistical security that MASCOT's MACs give in a field: its bits, less twice their logarithm.
 size_t mascot_security_limit(size_t field_bits);
 

@@ -23,6 +23,9 @@ inline MatrixShape tall(MatrixShape shape) {
   return {std::max(shape.rows, shape.columns), shape.inner, std::min(shape.rows, shape.columns)};
 }
 
+/// The other of the two. LowGear encrypts the left matrix, which should so be the smaller.
+inline MatrixShape widened(MatrixShape shape) { return {tall(shape).columns, shape.inner, tall(shape).rows}; }
+
 Planes transposed(const Planes& matrix, size_t rows, size_t columns);
 
 /// out += x * y, plane by plane. An operand of one plane is public, and serves every plane of the other.

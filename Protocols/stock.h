@@ -8,6 +8,9 @@ namespace marbled {
 /// The most that a preprocessor is asked for at once, so that a long program stays small.
 inline constexpr size_t largest_batch = size_t{1} << 14;
 
+/// How many times larger batches are on a link below 80 Mbit/s, where their rounds would outlast their bytes.
+inline size_t batch_scale(double link_nanoseconds) { return link_nanoseconds > 100 ? 4 : 1; }
+
 class Stock {
  public:
   /// In place of an expectation: no more is made than is needed at once.

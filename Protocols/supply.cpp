@@ -26,9 +26,11 @@ Supply::Supply(Preprocessor<Level>& maker, Session& session, size_t parties, con
       const size_t place = stocks_[domain].size();
       const Item item = place < material_count ? Item{Item::Kind::material, domain, {place}}
                                                : Item{Item::Kind::masks, domain, {place - material_count}};
-      stocks_[domain].emplace_back([this, most, make = std::move(make)](
-                                       size_t wanted) { return timed([&] { return make(std::min(wanted, most)); }); },
-                                   count, reserve, item);
+      stocks_[domain].emplace_back(
+          [this, most, make = std::move(make)](size_t wanted) {
+            return timed([&] { return make(std::min(wanted, scale_ * most)); });
+          },
+          count, reserve, item);
       expected_ += count;
     };
     using enum Material;

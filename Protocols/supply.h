@@ -21,6 +21,10 @@ class Supply {
   Supply(const Supply&) = delete;
   Supply& operator=(const Supply&) = delete;
 
+  /// Before anything is taken, and before a BitSupply is built on this.
+  void scale_batches(size_t factor) { scale_ = factor; }
+  size_t scale() const { return scale_; }
+
   Batch take(Domain domain, Material material, size_t count);
   /// In the prime field, since matrix triples will serve for them.
   void expect_fewer_triples(size_t count) { stocks_.prime[static_cast<size_t>(Material::triples)].expect_fewer(count); }
@@ -57,7 +61,7 @@ class Supply {
   Batch timed(const std::function<Batch()>& make, std::optional<size_t> items = {});
 
   Session& session_;
-  size_t prime_width_;
+  size_t prime_width_, scale_ = 1;
   Progress progress_;
   Reserve* reserve_;
   Stock check_triples_;

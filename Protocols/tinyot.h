@@ -5,6 +5,8 @@
 // middle of a run, where that would open earlier secrets, so the checked sum is tested for zero and not opened.
 #pragma once
 
+#include <bit>
+
 #include "OT/fuse.h"
 #include "Protocols/bit_source.h"
 #include "Protocols/workers.h"
@@ -45,7 +47,9 @@ class TinyOt final : public BitMaker<Active> {
 };
 
 /// The leaky triples of one check, as a power of two: few stay in the cache, and many save rounds.
-inline size_t leaky_slice_bits(const TransferPlan& plan) { return plan.link_nanoseconds > 0 ? 16 : 14; }
+inline size_t leaky_slice_bits(const TransferPlan& plan) {
+  return plan.link_nanoseconds > 0 ? 16 + std::countr_zero(batch_scale(plan.link_nanoseconds)) : 14;
+}
 
 /// The numbers below `count`, in an order that the coin decides.
 std::vector<std::uint32_t> shuffled(Prg& coin, size_t count);

@@ -62,14 +62,6 @@ ResidueKernels counting_residue_kernels() {
   return table;
 }
 
-struct SilentHost final : Host {
-  void print(std::optional<size_t> /*party*/, const std::string& /*text*/) override {}
-  void write(std::optional<size_t> /*party*/, const std::string& /*bytes*/) override {}
-  void output(std::optional<size_t> /*party*/, const std::string& /*what*/, const std::string& /*numbers*/) override {}
-  void warn(const std::string& /*message*/) override {}
-  void progress(size_t /*made*/, size_t /*expected*/) override {}
-};
-
 std::string contents(const char* path) {
   std::ifstream file(path, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};

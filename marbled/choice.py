@@ -86,6 +86,7 @@ class Job:
     values: int  # its input masks and random values
     network: str
     memory_mb: float  # that one party may take
+    spared_by_mascot: int = 0  # products, through its triples of matrices
 
 
 def seconds(job: Job, options: dict[str, Any]) -> float:
@@ -103,6 +104,7 @@ def seconds(job: Job, options: dict[str, Any]) -> float:
             return math.inf
     else:
         scale = (int(options["prime"]).bit_length() / costs.size) ** 2
+        products = max(0, products - job.spared_by_mascot)
         # MASCOT authenticates five values for a product. Past COPE it uses silent VOLE, which costs next to nothing.
         values = min(values + 5 * products, _native.most_cope_values)
     counted = (costs.setup, setups), (costs.product, products), (costs.value, values)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 import math
-import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from marbled import ahead, choice, console, inputs, keys, launcher, local_run, p
 from marbled.errors import BadInput, CheckFailed, PeerLost
 
 CONFIG = Path("parties.toml")
-WAIT_SECONDS, STALL_SECONDS = 600, 60
+WAIT_SECONDS, STALL_SECONDS, ANSWER_SECONDS = 600, 60, 3600
 MEMORY_MB = 4000  # that `auto` assumes of every host, so that all choose alike
 
 
@@ -61,7 +60,7 @@ def _meeting_job(seat: Seat, threads: int, has_token: bool) -> dict[str, Any]:
         "wait": seat.timeout or WAIT_SECONDS,
         "timeout": seat.timeout or STALL_SECONDS,
     }
-    return {"meeting": plan | marks} | marks
+    return {"meeting": plan | marks, "patience": max(ANSWER_SECONDS, seat.timeout or 0)} | marks
 
 
 def serve_as_token(config: Path, key: Path, timeout: float | None, runs: int | None) -> None:
@@ -90,17 +89,16 @@ def run(
     program, parties = programs.verified(loaded.path, loaded.data), len(seat.members)
     options = local_run.options_for(loaded, program, settings, parties, MEMORY_MB, seat.id)
     inputs.require_files(sources)
-    has_token, threads = (
-        settings.protocol in choice.TOKEN,
-        min(len(os.sched_getaffinity(0)), local_run.MOST_DEFAULT_THREADS),
-    )
+    has_token = settings.protocol in choice.TOKEN
+    threads = 1 if has_token else settings.thread_count(parties=1)
     job: dict[str, Any] = {"bytecode": loaded.data, "options": options}
-    job |= _meeting_job(seat, 1 if has_token else settings.threads or threads, has_token)
+    job |= _meeting_job(seat, threads, has_token)
     job |= {"files": ahead.public_file(program)} if settings.runs else inputs.of_party(program, seat.id, sources)
     if program.has_clients and not settings.runs:
         from marbled import client_plans
 
         job["clients"] = client_plans.deployed(seat, options)
+        job["patience"] = None  # a peer may be waiting for a client
     with ExitStack() as stack:
         job |= ahead.jobs(loaded.data, program, options, settings, [seat.id], seat.timeout, stack)[0]
         listener = stack.enter_context(console.Console(parties, False, screen))

@@ -114,8 +114,9 @@ def options_for(
     elif settings.protocol == "auto" and not settings.runs and stored.get("protocol") in choice.ACTIVE:
         options["protocol"] = stored["protocol"]
     elif settings.protocol == "auto":
-        products, values = (count * (settings.runs or 1) for count in program.with_conversions(parties))
-        job = choice.Job(products, values, settings.network, memory_mb)
+        counts = *program.with_conversions(parties), program.spared_by_mascot(_native.RunOptions(**options))
+        products, values, spared = (count * (settings.runs or 1) for count in counts)
+        job = choice.Job(products, values, settings.network, memory_mb, spared)
         options["protocol"] = choice.cheapest(job, options)
     if (degree := program.binary_degree) < DEFAULT_PRIME_BITS and options["protocol"] in choice.ACTIVE:
         console.warn(

@@ -113,14 +113,13 @@ def connect(job: dict[str, Any]) -> Links:
 
 def joined(job: dict[str, Any], own: int, links: Links) -> tuple[list[_native.Network], _native.Network | None]:
     """A network of the parties for each thread, and one with the token."""
-    networks = [
-        _native.join_links(own, row[: job["options"]["parties"]], job["spin"] and "meeting" not in job) for row in links
-    ]
-    return networks, _native.join_links(0, [None, links[0][TOKEN]], False) if "has_token" in job else None
+    spin, patience = job["spin"] and "meeting" not in job, job.get("patience")
+    networks = [_native.join_links(own, row[: job["options"]["parties"]], spin, patience) for row in links]
+    return networks, _native.join_links(0, [None, links[0][TOKEN]], False, patience) if "has_token" in job else None
 
 
-def serve_as_token(links: Links) -> None:
-    _native.serve_token(*(_native.join_links(1, [link, None], False) for link in links[0][:TOKEN]))
+def serve_as_token(links: Links, patience: float | None) -> None:
+    _native.serve_token(*(_native.join_links(1, [link, None], False, patience) for link in links[0][:TOKEN]))
 
 
 def token_traffic(own: int, sent: int, link: _native.Link) -> dict[str, int]:
@@ -148,7 +147,7 @@ def run(job: dict[str, Any]) -> dict[str, Any]:
     links = connect(job)
     threading.Thread(target=exit_with_launcher, daemon=True).start()
     if "is_token" in job:
-        serve_as_token(meet(job["meeting"]).links() if "meeting" in job else links)
+        serve_as_token(meet(job["meeting"]).links() if "meeting" in job else links, job.get("patience"))
         return {}
     if "crew_member" in job:
         from marbled import crew_member

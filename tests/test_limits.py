@@ -6,11 +6,14 @@ Those of handshakes, peers and tokens are tested with their protocols.
 import os
 import shutil
 import subprocess
+from array import array
 from pathlib import Path
 
 import pytest
 from harness import COMMAND, ROOT, compile_source, emulate, write_inputs, write_program
 
+from Compiler import bytecode
+from Compiler.circuits.netlist import Circuit
 from Compiler.exceptions import CompilerError
 from marbled import ahead, arguments, files, keys, store_files, table_files, tls
 from marbled.errors import BadInput, CheckFailed, ProgramFailed
@@ -101,6 +104,14 @@ def test_an_option_past_its_range(words):
 )
 def test_a_program_file_past_its_size(size, cause):
     assert capped("run", sparse("big.mpc", size), megabytes=300) == (2, f"error: cannot read big.mpc: {cause}\n")
+
+
+def test_circuits_that_declare_many_inputs_take_no_memory_for_them():
+    code = bytecode.decode((SAMPLES / "bits-v2.mbc").read_bytes())
+    code.circuits += [Circuit("wide", [2**26 - 2], array("I"), [2])] * 1000
+    Path("wide.mbc").write_bytes(bytecode.encode(code))
+    write_inputs([6, -3], [7])
+    assert capped("run", "wide.mbc", "--protocol", "emulate", megabytes=500)[0] == 0
 
 
 def test_an_input_takes_only_the_memory_that_it_needs():

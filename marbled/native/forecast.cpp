@@ -67,12 +67,7 @@ class InProcess final : public Network {
   size_t bytes_ = 0, exchanges_ = 0;
 };
 
-struct Mute final : Host {
-  void print(std::optional<size_t> /*party*/, const std::string& /*text*/) override {}
-  void write(std::optional<size_t> /*party*/, const std::string& /*bytes*/) override {}
-  void output(std::optional<size_t> /*party*/, const std::string& /*what*/, const std::string& /*numbers*/) override {}
-  void warn(const std::string& /*message*/) override {}
-  void progress(size_t /*made*/, size_t /*expected*/) override {}
+struct RehearsalHost final : SilentHost {
   std::string client(const std::string& action, std::int64_t number, const std::string& data, size_t length) override {
     constexpr size_t most_clients = 10'000;
     if (action == "accept" && ++clients_ > most_clients) throw BadInput("it accepts more than 10,000 clients");
@@ -85,7 +80,7 @@ struct Mute final : Host {
 
 Forecast rehearse(const Program& program, const RunOptions& options, const InputFiles& files, InProcess network) {
   Forecast own;
-  Mute host;
+  RehearsalHost host;
   try {
     run_party(program, options, {&network}, files, host, {.rehearsal = &own});
   } catch (const PeerLost&) {

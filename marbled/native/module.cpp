@@ -125,6 +125,15 @@ std::map<size_t, py::bytes> input_tables(const Program& program) {
   return tables;
 }
 
+/// How many triples' worth of work MASCOT's triples of matrices spare a run.
+size_t spared_by_mascot(const Program& program, const RunOptions& options) {
+  const auto field = make_prime_field(options.prime);
+  size_t products = 0;
+  for (const auto& [shape, count] : program.matrix_products)
+    products += count * raw_products_saved(*field, options.security, shape);
+  return products / mascot_tau(field->bits(), options.security);
+}
+
 void bind_links(py::module_& module) {
   py::class_<Identity>(module, "Identity")
       .def(py::init<>())
@@ -147,7 +156,8 @@ void bind_links(py::module_& module) {
         data.resize(link.read(std::as_writable_bytes(std::span(data))));
         return py::bytes(data);
       });
-  module.def("join_links", join_links, py::call_guard<py::gil_scoped_release>());
+  module.def("join_links", join_links, py::arg("party"), py::arg("links"), py::arg("spin"),
+             py::arg("patience") = py::none(), py::call_guard<py::gil_scoped_release>());
 }
 
 /// Each item's kind, domain and sizes, and how many.
@@ -222,6 +232,7 @@ PYBIND11_MODULE(_native, module) {
                              })
       .def_property_readonly("has_clients", [](const Program& program) { return program.uses(Opcode::client); })
       .def_property_readonly("input_tables", input_tables)
+      .def("spared_by_mascot", spared_by_mascot)
       .def("with_conversions", [](const Program& program, size_t parties) {
         auto [bits, fields] = std::pair(program.bit_counts, program.counts);
         add_derived_counts(bits, fields, parties, program.security, true);

@@ -15,7 +15,7 @@ namespace marbled {
 namespace {
 
 /// Changes whenever a message does.
-constexpr int wire_version = 4;
+constexpr int wire_version = 5;
 
 std::string hex(const Digest& digest) {
   std::ostringstream text;
@@ -171,6 +171,7 @@ class PartyRun {
     const auto engine = make_engine(
         sharing, preprocessor, options_.parties, counts_,
         [&](size_t made, size_t expected) { host_.progress(made, expected); }, reserve);
+    engine->supply().scale_batches(batch_scale(options_.link_nanoseconds));
     for (const auto& [shape, count] : program_.matrix_products)
       if (preprocessor.has_matrix_triple(Domain::prime, shape))
         engine->supply().expect_fewer_triples(std::max<size_t>(errand_.runs, 1) * count * shape.products());

@@ -8,7 +8,7 @@ namespace marbled {
 namespace {
 
 /// Shows nothing of the blind run.
-class BlindHost final : public Host {
+class BlindHost final : public SilentHost {
  public:
   explicit BlindHost(bool only_evaluator_hears) : only_evaluator_hears_(only_evaluator_hears) {}
 
@@ -17,8 +17,6 @@ class BlindHost final : public Host {
   void output(std::optional<size_t> party, const std::string& /*what*/, const std::string& /*numbers*/) override {
     require_hearer(party);
   }
-  void warn(const std::string& /*message*/) override {}
-  void progress(size_t /*made*/, size_t /*expected*/) override {}
 
  private:
   void require_hearer(std::optional<size_t> party) const {
@@ -33,7 +31,6 @@ class BlindHost final : public Host {
 
 Report run_with_token(const Program& program, const RunOptions& options, Session& session, Network& to_token,
                       Engine& engine, Inputs& inputs, Host& host) {
-  if (options.parties != 2) throw BadInput(options.protocol + " is for two parties");
   if (program.uses(Opcode::client)) throw BadInput(options.protocol + " takes no clients");
   const Stopwatch stopwatch;
   const bool is_active = options.protocol == "token-malicious";

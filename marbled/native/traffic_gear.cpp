@@ -86,7 +86,7 @@ class GearTraffic final : public MakerTraffic {
 
   void make_matrix_triple(MatrixShape shape) {
     triples_.expect_fewer(shape.products());
-    const MatrixShape made = matrix_candidate(field_, security_, {tall(shape).columns, shape.inner, tall(shape).rows});
+    const MatrixShape made = matrix_candidate(field_, security_, widened(shape));
     if (parameters_.use == BgvUse::pairwise) meter_.multiply(field_, made.products());
     const Tiling tiling(made, parameters_.degree, parameters_.encryption_proof.most_claims, bgv_->tile_costs());
     const std::vector<Tiling::Strip> strips = tiling.strips();

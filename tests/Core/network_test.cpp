@@ -16,6 +16,21 @@ std::array<int, 2> socket_pair() {
   return ends;
 }
 
+struct Linked {
+  std::array<int, 2> ends;
+  std::unique_ptr<Network> sender, receiver;
+};
+
+Linked linked() {
+  const std::array<Identity, 2> identities;
+  const std::vector keys{identities[0].public_key(), identities[1].public_key()};
+  const auto ends = socket_pair();
+  auto connecting =
+      std::async(std::launch::async, [&] { return connect_tls(0, {-1, ends[0]}, identities[0], keys, false); });
+  auto receiver = connect_tls(1, {ends[1], -1}, identities[1], keys, false);
+  return {ends, connecting.get(), std::move(receiver)};
+}
+
 void exchange_zeros(Network& network, Tag tag, size_t sent, size_t received) {
   const Message out(sent);
   Message in(received);
@@ -102,27 +117,15 @@ TEST(Network, RefusesAnotherKeyOnEitherSide) {
 }
 
 TEST(Network, RefusesAForgedRecord) {
-  const std::array<Identity, 2> identities;
-  const std::vector keys{identities[0].public_key(), identities[1].public_key()};
-  const auto ends = socket_pair();
-  auto connecting =
-      std::async(std::launch::async, [&] { return connect_tls(0, {-1, ends[0]}, identities[0], keys, false); });
-  const auto receiver = connect_tls(1, {ends[1], -1}, identities[1], keys, false);
-  const auto sender = connecting.get();
+  const auto [ends, sender, receiver] = linked();
   const std::array<unsigned char, 5 + 40> record{23, 3, 3, 0, 40};
   ASSERT_EQ(send(ends[0], record.data(), record.size(), 0), std::ssize(record));
   EXPECT_THROW(exchange_zeros(*receiver, Tag::online, 0, 8), CheckFailed);
 }
 
 TEST(Network, NothingCrossesTheSocketInTheClear) {
-  const std::array<Identity, 2> identities;
-  const std::vector keys{identities[0].public_key(), identities[1].public_key()};
-  const auto ends = socket_pair();
-  auto connecting =
-      std::async(std::launch::async, [&] { return connect_tls(0, {-1, ends[0]}, identities[0], keys, false); });
-  const auto receiver = connect_tls(1, {ends[1], -1}, identities[1], keys, false);
-  const auto sender = connecting.get();
-  auto sending = std::async(std::launch::async, [&] { exchange_zeros(*sender, Tag::online, 1000, 0); });
+  const auto [ends, sender, receiver] = linked();
+  auto sending = std::async(std::launch::async, exchange_zeros, std::ref(*sender), Tag::online, 1000, 0);
   std::string wire(2000, '\0');
   wire.resize(static_cast<size_t>(recv(ends[1], wire.data(), wire.size(), MSG_PEEK)));
   exchange_zeros(*receiver, Tag::online, 0, 1000);

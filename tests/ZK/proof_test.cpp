@@ -1,45 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "ZK/conversion.h"
+#include "tests/support/prover.h"
 #include "tests/support/sweep.h"
 
 namespace marbled::testing {
 namespace {
-
-/// Quick, and far too small to be secure. Its iterations are short, so a proof crosses many.
-constexpr LpnShape toy{160, 64, 6, 8};
-constexpr size_t prover = QuickSilver::prover, verifier = QuickSilver::verifier;
-
-/// The AND of two bytes, or of the first and the second's complement.
-Circuit bytewise_and(bool complements = false) {
-  Netlist netlist{{8, 8}, {}, {}};
-  for (Wire i = 0; i < 8; ++i) {
-    netlist.gates.push_back({10 + i, complements ? 1U : 0U, false});
-    netlist.gates.push_back({2 + i, 18 + 2 * i, true});
-    netlist.outputs.push_back(19 + 2 * i);
-  }
-  return Circuit(netlist);
-}
-
-BitString seeded_bytes(Word seed, size_t count) {
-  BitString bytes(count);
-  Prg({seed, 0}).fill(bytes);
-  return bytes;
-}
-
-struct Prover {
-  explicit Prover(Network& network) : random({network.self(), 7}), proof(network, {}, random, toy) {}
-
-  Planes commit(const BitString& secret) { return proof.commit(proof.is_prover() ? secret : BitString(secret.size())); }
-  Planes apply(const Circuit& circuit, const BitString& a, const BitString& b) {
-    CircuitCall call{&circuit, {}, a.size(), 1};
-    for (const BitString* operand : {&a, &b}) call.operands.push_back(commit(*operand));
-    return proof.evaluate(call);
-  }
-
-  Prg random;
-  QuickSilver proof;
-};
 
 std::vector<Outcome> run_with(size_t cheater, const Edit& edit, const std::function<void(Network&)>& body) {
   return run_with_cheater(2, edit, body, cheater);
@@ -93,8 +58,6 @@ TEST(QuickSilver, HidesASecretBehindItsFlips) {
   EXPECT_NEAR(static_cast<double>(ones), 2000, 160);
 }
 
-constexpr std::array<size_t, 3> lengths{31, 1, 8};
-
 Committed converted(Network& network) {
   Prover party(network);
   return convert_to_commitments(party.proof, party.commit(seeded_bytes(3, 40)), lengths, party.random);
@@ -144,13 +107,8 @@ TEST(Conversion, RefusesNumbersOutsideTheField) {
 }
 
 TEST(Conversion, EveryChangeToAStepOfTheProofAborts) {
-  const auto body = [](Network& network) {
-    Prover party(network);
-    party.proof.open(party.apply(bytewise_and(), seeded_bytes(1, 4), seeded_bytes(2, 4)));
-    convert_to_commitments(party.proof, party.commit(seeded_bytes(3, 40)), lengths, party.random);
-  };
-  sweep_steps(2, steps_of(Sweep::prover, 2), {}, body, prover);
-  sweep_steps(2, steps_of(Sweep::verifier, 2), {}, body, verifier);
+  sweep_steps(2, steps_of(Sweep::prover, 2), {}, whole_proof, prover);
+  sweep_steps(2, steps_of(Sweep::verifier, 2), {}, whole_proof, verifier);
 }
 
 TEST(Pedersen, IsHomomorphicAndRefusesWhatIsNoPoint) {

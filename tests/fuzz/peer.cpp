@@ -1,6 +1,9 @@
-// Real runs between two parties, in which the fuzzer edits what the second sends.
+// Real runs, in which the fuzzer edits what one party, or the token, sends.
+#include "GC/yao.h"
 #include "tests/fuzz/harness.h"
 #include "tests/support/gear.h"
+#include "tests/support/prover.h"
+#include "tests/support/token.h"
 
 namespace marbled::testing {
 namespace {
@@ -24,9 +27,30 @@ void gear_run(Network& network) {
   party.gear.masks(Domain::prime, 1, 3);
 }
 
+void yao_run(Network& network) {
+  Party party(network);
+  Yao yao(party.session);
+  const Circuit circuit = bytewise_and();
+  const Planes outputs = yao.evaluate({&circuit, batch_of(yao.randoms(8), std::move(yao.masks(1, 8)[0])), 1, 1});
+  yao.sharing().open(Tag::online, outputs);
+}
+
+using Cheated = std::function<std::vector<Outcome>(const Edit&)>;
+
+Cheated between_two(const Body& body, size_t cheater = 1) {
+  return [=](const Edit& edit) { return run_with_cheater(2, edit, body, cheater); };
+}
+
+Cheated with_token(bool is_active, size_t cheater) {
+  return [=](const Edit& edit) {
+    const auto outcomes = Trial{.is_active = is_active}.run({cheater, edit}).outcomes;
+    return std::vector(outcomes.begin(), outcomes.end());
+  };
+}
+
 struct Run {
-  Body body;
-  /// The exchanges in which the second party sends something, once an honest run has shown them.
+  Cheated with_edit;
+  /// The exchanges in which the cheater sends something, once an honest run has shown them.
   std::map<Tag, std::vector<size_t>> occurrences{};  // NOLINT(readability-redundant-member-init): may be left out
 };
 
@@ -66,19 +90,28 @@ Change next_change(Input& input, const Run& run) {
 }  // namespace
 
 void fuzz(Input input) {
-  static std::vector<Run> runs{{sample_run("every-step-2-v1.mbc", "mascot", {"6 3", "7 5"})},
-                               {sample_run("bits-v2.mbc", "mascot", {"6 -3", "7"})},
-                               {sample_run("bits-v2.mbc", "semi", {"6 -3", "7"})},
-                               {sample_run("ciphers-v3.mbc", "semi", {"2", "3"})},
-                               {gear_run<LowGear>},
-                               {gear_run<HighGear>}};
+  static std::vector<Run> runs{{between_two(sample_run("every-step-2-v1.mbc", "mascot", {"6 3", "7 5"}))},
+                               {between_two(sample_run("bits-v2.mbc", "mascot", {"6 -3", "7"}))},
+                               {between_two(sample_run("bits-v2.mbc", "semi", {"6 -3", "7"}))},
+                               {between_two(sample_run("ciphers-v3.mbc", "semi", {"2", "3"}))},
+                               {between_two(gear_run<LowGear>)},
+                               {between_two(gear_run<HighGear>)},
+                               {between_two(yao_run, 0)},
+                               {between_two(yao_run, 1)},
+                               {between_two(whole_proof, prover)},
+                               {between_two(whole_proof, verifier)},
+                               {with_token(true, evaluator)},
+                               {with_token(true, garbler)},
+                               {with_token(true, the_token)},
+                               {with_token(false, evaluator)},
+                               {with_token(false, garbler)},
+                               {with_token(false, the_token)}};
   Run& run = runs[input.below(runs.size())];
   if (run.occurrences.empty()) {
     const auto note = [&](const Place& place, const Message& message) {
       if (!message.empty()) run.occurrences[place.tag].push_back(place.occurrence);
     };
-    for (const Outcome& outcome : run_with_cheater(2, note, run.body))
-      require(!outcome.status, outcome.message.c_str());
+    for (const Outcome& outcome : run.with_edit(note)) require(!outcome.status, outcome.message.c_str());
   }
   std::vector<Change> changes;
   while (!input.at_end()) changes.push_back(next_change(input, run));
@@ -86,7 +119,7 @@ void fuzz(Input input) {
     for (const Change& change : changes)
       if (change.tag == place.tag && change.occurrence == place.occurrence) change.apply(message);
   };
-  run_with_cheater(2, edit, run.body);
+  run.with_edit(edit);
 }
 
 }  // namespace marbled::testing

@@ -17,56 +17,17 @@ SAMPLES = HERE.parent / "samples"
 LIMITS = ["-timeout=25", "-rss_limit_mb=1500", "-malloc_limit_mb=256"]
 
 # A circuit of an AND and an XOR, three inputs, a call on one lane and another on eight, and an output.
-PLAN = [
-    0,
-    2,
-    1,
-    1,
-    2,
-    2,
-    7,
-    4,
-    4,
-    1,
-    5,
-    2,
-    2,
-    3,
-    2,
-    4,
-    1,
-    1,
-    0,
-    1,
-    1,
-    1,
-    2,
-    1,
-    4,
-    1,
-    0,
-    8,
-    1,
-    2,
-    2,
-    3,
-    1,
-    6,
-    5,
-    2,
-    7,
-    8,
-]
+PLAN = "0 2 1 1 2 2 7 4 4 1 5 2 2 3 2 4 1 1 0 1 1 1 2 1 4 1 0 8 1 2 2 3 1 6 5 2 7 8"
 NUMBERS = [b"6 -2 0x1f 1e3", b'1.5, -2.25e-3; "7"\n8, 9;.5', b"1,2,3\n4,5,\n", struct.pack("<2d", 1.5, -3e9)]
 FORMATS = [struct.pack("BBbB", *each) for each in [(0, 0, -1, 0), (0, 0, 16, 31), (0, 0, -8, 24), (2, 5, -1, 8)]]
 NATIVE = {
     "bytecode": [path.read_bytes() for path in SAMPLES.glob("*.mbc")],
     "instructions": [random.Random(seed).randbytes(100) for seed in range(200)],
-    "plan": [struct.pack(f"<{len(PLAN)}I", *PLAN)],
+    "plan": [b"".join(struct.pack("<I", int(number)) for number in PLAN.split())],
     "numbers": [form + text for form in FORMATS for text in NUMBERS],
     "function_key": [path.read_bytes()[12:-4] for path in SAMPLES.glob("dcf-*.key")] + [b"\x80\7\1\1\1"],
     "polynomials": [bytes([choice]) + bytes(2000) for choice in range(5)],
-    "peer": [bytes([run % 6]) + random.Random(run).randbytes(15) for run in range(12)],
+    "peer": [bytes([run]) + random.Random(run).randbytes(15) for run in range(32)],
 }
 PYTHON = [
     "bristol",

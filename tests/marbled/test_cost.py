@@ -87,6 +87,12 @@ def test_traffic_and_rounds_are_those_of_a_run(source, protocol, given):
     assert not predicted["stopped"] and predicted["branches_on_data"] == []
 
 
+def test_a_slow_link_takes_larger_batches_and_so_fewer_exchanges():
+    source = INPUTS + "print_ln('%s', sint(x.expand_to_vector(2000) < y).sum().reveal())"
+    lan, wan = (predict(source, "mascot", network=name)["protocols"]["mascot"] for name in ("lan", "wan"))
+    assert wan["preprocessing"]["exchanges"] < lan["preprocessing"]["exchanges"] / 2
+
+
 def test_the_command_lists_what_suits_and_needs_no_inputs():
     write_program("print('compiling')\n" + SMALL)
     done = marbled("cost", "test.mpc", "--report", "report.json", "-P", 2**127 - 1)

@@ -117,6 +117,12 @@ def test_auto_avoids_what_cannot_run():
     assert chosen(1, security=120) == "lowgear"
 
 
+def test_auto_knows_that_mascot_multiplies_matrices_cheaply():
+    source = "a = sint.Matrix(32, 32)\na.assign_all(sint(2))\nprint_ln('%s', (a * a)[0][0].reveal())"
+    printed, report = run(source)
+    assert (int(printed), report["protocol"], chosen(32**3)) == (128, "mascot", "lowgear")
+
+
 def test_auto_runs_a_long_program_under_lowgear():
     printed, report = run("x = sint(regint.inc(90000))\nprint_ln('%s', (x * x).sum().reveal())")
     assert (int(printed), report["protocol"]) == (sum(i * i for i in range(90_000)), "lowgear")

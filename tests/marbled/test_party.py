@@ -239,18 +239,27 @@ def test_a_stopped_peer_times_out_and_every_party_names_it(deploy):
     assert patient.ends(4, "error: party 1 has stalled, says party 0") == "running\n"
 
 
+# Only party 0 has the loop's length.
+ONLY_PARTY_0_COMPUTES = """
+    x = regint(0)
+    print_ln('running')
+    for_range(regint(personal.read(0, cint, 1, 0).value) * 10**15)(lambda i: x.iadd(i))
+    print_ln('%s', {})
+"""
+
+
+def test_a_party_that_keeps_its_pulse_but_never_answers(deploy, monkeypatch):
+    monkeypatch.setattr(deployment, "ANSWER_SECONDS", 2)
+    hosts = deploy(2, ONLY_PARTY_0_COMPUTES.format("sint(x).reveal()"))
+    hosts.start(0)
+    assert hosts.start(1).ends(4, "error: party 0 has not answered within 2 s") == "running\n"
+
+
 def test_a_long_local_computation_does_not_time_out_and_nor_does_a_peer_that_has_finished(deploy, monkeypatch):
     monkeypatch.setattr(deployment, "STALL_SECONDS", 1)  # --timeout would also cut short the wait for a slow start
-    # Only party 0 has the loop's length, and so only it computes on and on.
-    busy = """
-        x = regint(0)
-        print_ln('running')
-        for_range(regint(personal.read(0, cint, 1, 0).value) * 10**15)(lambda i: x.iadd(i))
-        print_ln('%s', {})
-    """
-    hosts = deploy(2, busy.format("sint(x).reveal()"))
+    hosts = deploy(2, ONLY_PARTY_0_COMPUTES.format("sint(x).reveal()"))
     other = {
-        "program": str(write_program(busy.format("x"), "alone.mpc")),
+        "program": str(write_program(ONLY_PARTY_0_COMPUTES.format("x"), "alone.mpc")),
         "config": hosts.config.replace(f':{hosts.ports[0]}"', f':{hosts.free_port()}"'),
     }
     parties = [hosts.start(0), hosts.start(1), hosts.start(0, **other)]

@@ -75,12 +75,8 @@ struct MascotParty : Party {
 
 bool equal(const Planes& a, const Planes& b);
 
-struct Recorder final : Host {
+struct Recorder final : SilentHost {
   void print(std::optional<size_t> /*party*/, const std::string& text) override { printed += text; }
-  void write(std::optional<size_t> /*party*/, const std::string& /*bytes*/) override {}
-  void output(std::optional<size_t> /*party*/, const std::string& /*what*/, const std::string& /*numbers*/) override {}
-  void warn(const std::string& /*message*/) override {}
-  void progress(size_t /*made*/, size_t /*expected*/) override {}
   std::string printed;
 };
 
