@@ -61,6 +61,18 @@ TEST(MascotMatrices, AWrongProductOrMacAborts) {
   }
 }
 
+TEST(MascotMatrices, AWrongMacAbortsBeforeARowIsOpened) {
+  size_t opened = 0;
+  const auto edit = [&](const Place& place, Message& message) {
+    for (size_t at = 0; place.tag == Tag::authentication && at < message.size(); at += sizeof(Block))
+      message[at] ^= std::byte{1};
+    if (place.tag == Tag::sacrifice) opened += message.size() / sizeof(Block);
+  };
+  const auto body = [](Network& network) { MascotParty(network).mascot.matrix_triple({1, 5, 1}); };
+  EXPECT_TRUE(run_with_cheater(2, edit, body)[0].caught("MACs do not match"));
+  EXPECT_EQ(opened, 1);
+}
+
 TEST(MascotMacs, AnInconsistentTreeAborts) {
   const auto both_sums = [](const Place& place, Message& message) {
     for (const size_t side : {0, 1})

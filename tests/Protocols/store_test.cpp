@@ -1,5 +1,7 @@
 // Keys that outlast a run, and what parties tell each other of their stores and their clients.
+#include "OT/punctured_trees.h"
 #include "Protocols/engine.h"
+#include "marbled/native/active.h"
 #include "tests/support/bits.h"
 #include "tests/support/gear.h"
 
@@ -57,6 +59,22 @@ TEST(Anchors, AnotherKeyInALaterRunAbortsAndLeavesTheStoreExposed) {
           << later.message;
       EXPECT_EQ(stores[0].is_exposed, cheats);
     }
+  }
+}
+
+TEST(KeyStore, AFailedCheckOfSilentMacsLeavesItExposed) {
+  for (const Tag tag : {Tag::key_trees, Tag::vole_response, Tag::point_open}) {
+    std::array stores{KeysInMemory(0), KeysInMemory(1)};
+    const auto outcomes =
+        run_with_cheater(2, flip(tag, tag == Tag::key_trees ? sizeof(TreeMessage) - 1 : 0), [&](Network& network) {
+          Party party(network, test_primes[0]);
+          party.session.set_key_store(&stores[network.self()]);
+          const RunOptions options{"mascot", test_primes[0], 2, 40, 1 << 18};
+          const std::vector networks{&network};
+          ActiveProtocol protocol(options, party.session, party.fields, networks, {{{most_cope_values}, {}}, {}}, {});
+          protocol.preprocessor().randoms(Domain::prime, 1);
+        });
+    EXPECT_TRUE(outcomes[0].caught() && stores[0].is_exposed) << name_of(tag) << ": " << outcomes[0].message;
   }
 }
 
