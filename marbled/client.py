@@ -13,11 +13,13 @@ from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from numbers import Rational, Real
 from pathlib import Path
 from typing import Any, Self
 
 from Compiler.client_steps import WHOLE, Kind, Step
+from Compiler.instructions import MAX_LENGTH
 from marbled import client_calls
 from marbled.client_wire import ACCEPTED, PASS_FOLDER, Broken, Silent
 from marbled.errors import BadInput, CheckFailed, PeerLost
@@ -27,6 +29,7 @@ __all__ = ["Client"]
 PathLike = str | os.PathLike[str]
 STEP, WORD = struct.Struct("<4q"), 8
 MOST_BITS = 1024  # far more than any field has
+MOST_DIGITS = 1000  # of a Decimal, and places by which its point moves
 # For each kind of step: the method that answers it, and what the program does.
 _ANSWERS = {
     Kind.SECRET_INPUT: ("send", "takes {} secret input"),
@@ -43,22 +46,27 @@ _ANSWERS = {
 def _flattened(values: Iterable[Any]) -> Iterator[Fraction]:
     """A float counts as it is written, like a number in an input file. No message repeats a value."""
     for given in values:
-        value = given.tolist() if hasattr(given, "tolist") else given
+        if getattr(given, "ndim", 0):  # an array is not copied, since it may hold far too many
+            value = getattr(given, "flat", given)
+        else:
+            value = given.tolist() if hasattr(given, "tolist") else given
         if isinstance(value, Iterable) and not isinstance(value, str | bytes):
             yield from _flattened(value)
         elif isinstance(value, Rational):
             yield Fraction(value)
         elif not isinstance(value, Real | Decimal):
             raise BadInput(f"a client sends numbers, not a {type(value).__name__}")
-        elif not math.isfinite(value):
+        elif not (value.is_finite() if isinstance(value, Decimal) else math.isfinite(value)):
             raise BadInput("a client sends only finite numbers")
+        elif isinstance(value, Decimal) and max(len(value.as_tuple().digits), abs(value.adjusted())) > MOST_DIGITS:
+            raise BadInput(f"a Decimal has at most {MOST_DIGITS:,} digits, and an exponent within ±{MOST_DIGITS:,}")
         else:
             yield Fraction(str(value))
 
 
 def _is_possible(step: Step) -> bool:
-    shortest = int(step.kind == Kind.SECRET_INPUT_IN_BITS)
-    return step.size > 0 and WHOLE <= step.fraction <= MOST_BITS and shortest <= step.length <= MOST_BITS
+    elements = step.size * (step.length if step.kind == Kind.SECRET_INPUT_IN_BITS else 1)
+    return 0 < elements <= MAX_LENGTH and WHOLE <= step.fraction <= MOST_BITS and 0 <= step.length <= MOST_BITS
 
 
 def _described(step: Step) -> str:
@@ -169,9 +177,13 @@ class Client:
 
     def _input(self, method: str, values: Iterable[Any]) -> tuple[Step, list[int]]:
         """The step, and the integers that stand for the values in it."""
-        exact, step = list(_flattened(values)), self._step(method)
+        step = self._step(method)
+        try:
+            exact = [*islice(_flattened(values), step.size + 1)]
+        except RecursionError:
+            raise BadInput("the values nest too deeply, or a list holds itself") from None
         if len(exact) != step.size:
-            raise BadInput(f"{_described(step)}, not {len(exact)}")
+            raise BadInput(f"{_described(step)}, not {len(exact)}{' or more' * (len(exact) > step.size)}")
         low, high = (
             (-(1 << step.length - 1), 1 << step.length - 1) if step.length else (-self.prime // 2 + 1, self.prime)
         )

@@ -69,7 +69,7 @@ def from_pass(folder: Path, port: int, client: int) -> Directory:
         raise _NotYet(f"no local run has written {path}") from None
     except OSError as error:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
-    except (ValueError, KeyError, TypeError):  # as while it is being written
+    except (ValueError, KeyError, TypeError, RecursionError):  # as while it is being written
         raise _NotYet(f"{path} is damaged") from None
     return Directory(client, secret, [(LOOPBACK, key) for key in parties], True)
 

@@ -1,7 +1,9 @@
 """Programs with clients: real parties on loopback, and clients in this process."""
 
 import io
+import itertools
 import random
+import select
 import socket
 import subprocess
 import sys
@@ -22,7 +24,7 @@ from Compiler.primes import PRIMES
 from marbled import BadInput, CheckFailed, PeerLost, ProgramFailed, client_calls, client_door, client_plans, keys
 from marbled.client import STEP, Client
 from marbled.client_desk import Desk
-from marbled.client_wire import ACCEPTED, CALL, MAGIC
+from marbled.client_wire import ACCEPTED, CALL, MAGIC, Broken, has_event
 
 PATIENCE = 120  # seconds, which only a failing test waits
 WIDTH = 16  # bytes of an element of the default field
@@ -189,6 +191,8 @@ def test_a_mistaken_call_sends_nothing_and_can_be_mended(serve, port):
     run = serve(
         "regint.read_from_socket(c)\nsfix.reveal_to_clients(c, sfix.receive_from_client(2, c))", protocol="semi"
     )
+    circular = []
+    circular.append(circular)
     with connect(port) as client:
         for call, values, message in [
             (client.send, [1], "takes 1 public input here; call send_public, not send"),
@@ -203,6 +207,12 @@ def test_a_mistaken_call_sends_nothing_and_can_be_mended(serve, port):
             ([0, 16384], r"index 1 is outside the program's range \[-2\^14, 2\^14\)"),
             ([1, "2"], "not a str"),
             ([1, float("nan")], "finite"),
+            ([1, Decimal("sNaN")], "finite"),
+            ([1, Decimal("1e-1001")], "exponent within"),
+            ([1, Decimal("0." + "1" * 1001)], "at most 1,000 digits"),
+            (itertools.chain([1, 2, 3], iter(pytest.fail, None)), "not 3 or more"),
+            (np.broadcast_to(0, 1 << 40), "not 3 or more"),
+            (circular, "a list holds itself"),
         ]:
             with pytest.raises(BadInput, match=message):
                 client.send(values)
@@ -258,7 +268,8 @@ def test_a_lie_in_any_part_of_an_output_is_caught(serve, port):
     + [
         (2**127 - 1, step)
         for step in [(1, 0, -1, 0), (1, 1, -2, 0), (1, 1, 2**62, 0), (1, 1, -1, 2**62), (2, 1, -1, 0)]
-    ],
+    ]
+    + [(2**127 - 1, step) for step in [(3, 2**26 + 1, -1, 0), (5, 2**62, -1, 0), (2, 2**20 + 1, -1, 64)]],
 )
 def test_nonsense_is_refused_though_all_parties_agree_on_it(monkeypatch, prime, step):
     said = io.BytesIO(ACCEPTED + STEP.pack(*step))
@@ -483,6 +494,25 @@ def admit(desk, port, pool, id=0):
     return coming.result()
 
 
+def call_parties(port, id=0):
+    """A client's wires. Unlike a Client, this does not wait to be accepted."""
+    return client_calls.connect(lambda: client_calls.from_pass(Path("Player-Data"), port, id), port, PATIENCE)[1]
+
+
+def test_a_caller_that_leaves_within_its_call_is_not_read_again(desks, port):
+    (desk,), parts = desks({}), iter([MAGIC, b""])
+    with open("/dev/null") as readable, pytest.raises(Broken):
+        desk._doors[port]._admit(SimpleNamespace(fileno=readable.fileno, recv=lambda _: next(parts)))
+
+
+def test_an_output_for_a_client_that_has_left_is_noted(desks, port, pool, notes):
+    (desk,) = desks({})
+    admit(desk, port, pool).close()
+    assert has_event(desk._clients[0]._socket, select.POLLRDHUP, PATIENCE)
+    desk.handle("send_shares", 0, bytes(WIDTH), 0)
+    assert notes[-1] == "Party 0 could not deliver a message: client 0 was lost: its connection closed"
+
+
 def test_strangers_and_idle_connections_disturb_nothing(desks, port, pool):
     (desk,) = desks({})
     openings = [b"GET / HTTP/1.1\r\n\r\n", CALL.pack(MAGIC, 0) + b"junk" * 9, CALL.pack(MAGIC, -1), b"M"]
@@ -506,11 +536,8 @@ def test_a_long_message_passes_whole(desks, port, pool):
 def test_a_client_that_has_given_up_or_is_still_open_is_not_accepted(desks, port, pool, notes):
     (desk,) = desks({"wait": PATIENCE})
 
-    def queue(id):
-        return client_calls.connect(lambda: client_calls.from_pass(Path("Player-Data"), port, id), port, PATIENCE)[1][0]
-
-    queue(9).close()
-    with admit(desk, port, pool, 1), closing(queue(1)) as again:
+    call_parties(port, 9)[0].close()
+    with admit(desk, port, pool, 1), closing(call_parties(port, 1)[0]) as again:
         desk._plan["wait"] = 1.1
         with pytest.raises(PeerLost, match=f"no new client came to port {port} within 1.1 s"):
             desk.handle("accept", port, b"", 8)
@@ -540,7 +567,7 @@ def test_a_stalled_client_times_out(desks, port, pool, notes):
 def test_the_parties_must_greet_alike(desks, port, change, message):
     desks({}, change)
     with pytest.raises(CheckFailed, match=message):
-        connect(port)
+        call_parties(port)
 
 
 def test_the_pass_of_a_local_run_is_private(desks, port):
@@ -549,6 +576,9 @@ def test_the_pass_of_a_local_run_is_private(desks, port):
     desks({})
     path = Path(f"Player-Data/Client-Pass-{port}")
     assert path.stat().st_mode & 0o777 == 0o600
+    path.write_text("[" * 100_000)
+    with pytest.raises(PeerLost, match="is damaged"):
+        Client(port, timeout=0.01)
     path.chmod(0o644)
     with pytest.raises(BadInput, match="not private"):
         connect(port)
