@@ -64,7 +64,9 @@ def write(path: Path, header: dict[str, Any], body: bytes = b"") -> None:
 
 
 def _body_length(header: dict[str, Any]) -> int:
-    return 8 * header.get("rows", 0) * sum(planes * words for planes, words in header.get("columns", ()))
+    """A batch gives its shape, and any other file with a body gives its length."""
+    batch = 8 * header.get("rows", 0) * sum(planes * words for planes, words in header.get("columns", ()))
+    return header.get("length", batch)
 
 
 def _read(path: Path, with_body: bool) -> tuple[dict[str, Any], bytes]:

@@ -68,11 +68,22 @@ def _circuits() -> tuple[dict[str, _native.Circuit], str]:
         gates = b"".join(each.gates.tobytes() for each in made)
         with suppress(OSError):
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            store_files.write(path, header, gates)
+            store_files.write(path, header | {"length": len(gates)}, gates)
     loaded, start = {}, 0
     for name, inputs, length, outputs in header["circuits"]:
         loaded[name] = _native.Circuit(inputs, gates[start : (start := start + length * array("I").itemsize)], outputs)
     return loaded, hashlib.sha256(repr(header["circuits"]).encode() + gates).hexdigest()
+
+
+def read_bytes(path: str | os.PathLike[str], longest: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(longest + 1)
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > longest:
+        raise BadInput(f"{path} is longer than {longest:,} bytes")
+    return data
 
 
 def read_roots(path: Path | str | None) -> list[x509.Certificate]:
@@ -80,10 +91,8 @@ def read_roots(path: Path | str | None) -> list[x509.Certificate]:
     if not (path := path or ssl.get_default_verify_paths().cafile):
         raise BadInput("this system has no file of trusted roots; name one with --ca")
     try:
-        with open(path, "rb") as file, warnings.catch_warnings(action="ignore"):  # of old roots' serial numbers
-            return x509.load_pem_x509_certificates(file.read(LARGEST_ROOTS))
-    except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+        with warnings.catch_warnings(action="ignore"):  # of old roots' serial numbers
+            return x509.load_pem_x509_certificates(read_bytes(path, LARGEST_ROOTS))
     except ValueError:
         raise BadInput(f"{path} holds no certificates in PEM, or a damaged one") from None
 
