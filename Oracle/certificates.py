@@ -17,7 +17,13 @@ from Oracle import messages
 from Oracle.errors import Refused, printable
 from Oracle.records import TLS12
 
-LEAST_RSA_BITS = 2048
+LEAST_RSA_BITS, MOST_INTERMEDIATES = 2048, 8
+# The library's words, and ours.
+_CAUSES = {
+    "no interior errors|signature does not match": "no trusted root has issued it",
+    "exceeds max depth": f"its chain has more than {MOST_INTERMEDIATES} intermediate certificates",
+    "signature check limit": "its chain offers too many ways to a root",
+}
 _HASHES: dict[int, hashes.HashAlgorithm] = {4: hashes.SHA256(), 5: hashes.SHA384(), 6: hashes.SHA512()}
 
 
@@ -70,17 +76,14 @@ class Identity(NamedTuple):
             if leaf.version is not x509.Version.v3:
                 raise ValueError("it has no subjectAltName")
             policy = PolicyBuilder().store(Store([*self.roots])).time(self.time).extension_policies(**_policies())
+            policy = policy.max_chain_depth(MOST_INTERMEDIATES)
             policy.build_server_verifier(x509.IPAddress(address) if address else x509.DNSName(self.host)).verify(
                 leaf, others
             )
             return leaf.public_key()
         except (VerificationError, ValueError, x509.InvalidVersion, UnsupportedAlgorithm) as error:
             cause = str(error).removeprefix("validation failed: ").partition(" (encountered")[0]
-            cause = (
-                "no trusted root has issued it"
-                if re.search("no interior errors|signature does not match", cause)
-                else cause
-            )
+            cause = next((ours for theirs, ours in _CAUSES.items() if re.search(theirs, cause)), cause)
             raise Refused(f"the server's certificate does not hold for {self.host}: {printable(cause)}") from None
 
 

@@ -111,7 +111,8 @@ class Channel:
         if tag == STOP and 0 < length <= 1 + LONGEST_REASON:
             self._raise_notice(self._link.receive(length))
         if tag != zlib.crc32(step.encode()) or not shortest <= length <= longest:
-            raise Refused(f"the {self.peer} sent a message of the wrong kind or length at step {step}")
+            excess = f": {length:,} bytes, past {longest:,}" * (length > longest)
+            raise Refused(f"the {self.peer} sent a message of the wrong kind or length at step {step}{excess}")
         return self._link.receive(length)
 
     def _raise_notice(self, notice: bytes) -> NoReturn:

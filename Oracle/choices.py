@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from Oracle import http
 from Oracle.conversation import Conversation, Exchange
 from Oracle.errors import Refused, Unusable, printable
-from Oracle.json_shape import Value
+from Oracle.json_shape import Value, require_few_hidden
 from Oracle.paths import Assertion, Path
 from Oracle.redacted import Redacted
 
+LONGEST_REQUEST = 1 << 16
 _OWN_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "upgrade"}
 _CONTROL = re.compile(b"[\0-\x08\x0a-\x1f]")
 
@@ -30,6 +31,11 @@ def _header(text: str, is_secret: bool) -> tuple[str, Redacted]:
     return known, Redacted.of(line, [range(len(name) + 2, len(line) - 2)] * is_secret)
 
 
+def _require_short(length: int) -> None:
+    if length > LONGEST_REQUEST:
+        raise Unusable(f"the requests are longer than {LONGEST_REQUEST:,} bytes")
+
+
 def requests(
     server: str,
     targets: Sequence[str],
@@ -41,6 +47,8 @@ def requests(
     """One for each target. The last asks the server to close, which is how the prover knows that all has come."""
     if not re.fullmatch(http.TOKEN, method.encode(errors="replace")):
         raise Unusable(f"{printable(method)!r} is not an HTTP method")
+    # Before all this is copied for each target.
+    _require_short(len(targets) * sum(map(len, [method, *headers, *secret_headers, body or b""])))
     given = [*(_header(text, False) for text in headers), *(_header(text, True) for text in secret_headers)]
     own = f"Host: {server}\r\n" + "Accept-Encoding: identity\r\n" * ("accept-encoding" not in dict(given))
     own += "" if body is None else f"Content-Length: {len(body)}\r\n"
@@ -48,6 +56,7 @@ def requests(
     for number, target in enumerate(targets, 1):
         head = f"{method} {target} HTTP/1.1\r\n{own}" + "Connection: close\r\n" * (number == len(targets))
         parts += [Redacted.of(head.encode()), *(line for _, line in given), Redacted.of(b"\r\n" + (body or b""))]
+    _require_short(sum(map(len, parts)))
     return Redacted.join(parts)
 
 
@@ -81,16 +90,21 @@ class Choices:
             hint = "; 2:PATH is in the second response" * (len(plain.exchanges) > 1)
             raise Unusable(f"{error} (status {statuses}{hint})") from None
         hidden = []
+        for count, parts in enumerate(self._hidden_values(plain), 1):
+            require_few_hidden(count)
+            hidden += parts
+        return Redacted.of(plain.text.data, hidden)[range(len(plain.request), len(plain.text))]
+
+    def _hidden_values(self, plain: Conversation) -> Iterator[list[range]]:
         for number, exchange in enumerate(plain.exchanges):
             for name, place in exchange.response.headers:
-                if not self.shows_header(name):
+                if place and not self.shows_header(name):
                     if _CONTROL.search(plain.text[place].data):
                         raise Unusable(
                             f"the response's header {name} holds a control character, so it cannot be hidden"
                         )
-                    hidden.append(place)
-            hidden += [part for place in self._hidden_in(number, exchange) for part in exchange.parts(place)]
-        return Redacted.of(plain.text.data, hidden)[range(len(plain.request), len(plain.text))]
+                    yield [place]
+            yield from map(exchange.parts, self._hidden_in(number, exchange))
 
     def _hidden_in(self, number: int, exchange: Exchange) -> Iterator[range]:
         def trails(paths: Sequence[Path]) -> list[list[Value]]:

@@ -16,7 +16,6 @@ from Oracle.redacted import Redacted
 
 LINE, VALUE, ANYTHING = "line", "value", "anything"
 PIECE = 31  # bytes to a commitment
-MOST_SPANS = 100_000
 
 
 class Span(NamedTuple):
@@ -93,8 +92,7 @@ class Conversation:
             headers = exchange.request.headers + exchange.response.headers
             self.spans += [Span(LINE, [header.value]) for header in headers if self.text[header.value].is_hidden]
             self.spans += exchange.hidden_in_body()
-        if len(self.spans) > MOST_SPANS:
-            raise Unusable(f"more than {MOST_SPANS:,} separate values would be hidden")
+            json_shape.require_few_hidden(len(self.spans))
 
     def pieces(self, whole_text: bytes) -> list[bytes]:
         """What the commitments are to."""
@@ -112,6 +110,6 @@ class Conversation:
         if len(trail) <= len(path.steps):
             outer = Path(path.response, path.steps[: len(trail) - 1])
             raise Unusable(f"{path} lies within {outer}, which is hidden as a whole")
-        if any(len(dict(value.children or [])) != len(value.children or []) for value in trail):
+        if any(len(value.by_key) != len(value.children or []) for value in trail):
             raise Unusable("the response's JSON repeats a key in one object")
         return exchange, trail[-1]

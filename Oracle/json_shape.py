@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from Oracle.errors import Unusable
 from Oracle.redacted import Redacted
 
-DEEPEST = 200
+DEEPEST, MOST_HIDDEN = 200, 100_000
 NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,9})?"
 _STRING = rb'"[^"\\\0-\x1f]*(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\0-\x1f]*)*"'
 _TOKEN = re.compile(rb"[ \t\r\n]*(%s|%s|true|false|null|\0+|[][{}:,]|\Z)" % (_STRING, NUMBER.encode()))
@@ -22,10 +23,21 @@ class Value:
     is_hidden: bool = False
     children: list[tuple[str | int, Value]] | None = None  # of an object or an array
 
+    @cached_property
+    def by_key(self) -> dict[str | int, Value]:
+        """Of a repeated key, the first."""
+        return dict(reversed(self.children or []))
+
+
+def require_few_hidden(count: int) -> None:
+    if count > MOST_HIDDEN:
+        raise Unusable(f"more than {MOST_HIDDEN:,} separate values would be hidden")
+
 
 class _Parser:
     def __init__(self, text: Redacted) -> None:
         self._text, self._at = text, len(_BOM) if text.data.startswith(_BOM) else 0
+        self._hidden = 0
         self._next()
 
     def _fault(self) -> Unusable:
@@ -57,6 +69,9 @@ class _Parser:
         if token in (b"", b"]", b"}", b":", b",") or (token[0] == 0 and not self._text[place].is_hidden):
             raise self._fault()
         self._next()
+        if token[0] == 0:
+            self._hidden += 1
+            require_few_hidden(self._hidden)
         if token not in (b"[", b"{"):
             return Value(place, token[0] == 0)
         if depth == DEEPEST:

@@ -123,11 +123,16 @@ class Transcript:
             raise Unusable(f"the server ended the handshake with alert {record.body[1]}")
         self._allowed -= len(record.body)
         require(record.kind == kind and record.body, "a record is out of place")
-        require(self._allowed >= 0, f"it is longer than {LONGEST_HANDSHAKE:,} bytes")
+        self._require_room(0)
         return record.body
 
+    def _require_room(self, length: int) -> None:
+        if length > self._allowed:
+            raise Unusable(f"the server's handshake, with its certificates, is longer than {LONGEST_HANDSHAKE:,} bytes")
+
     def next_kind(self) -> int:
-        while len(self._unread) < 4 + int.from_bytes(self._unread[1:4]):
+        while (missing := 4 + int.from_bytes(self._unread[1:4]) - len(self._unread)) > 0:
+            self._require_room(missing)
             self._unread += self.record(HANDSHAKE)
         return self._unread[0]
 

@@ -12,11 +12,26 @@ from Oracle.errors import Unusable, printable
 from Oracle.json_shape import Value
 
 Steps = tuple[str | int, ...]
-DECIMAL = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?0*[0-9]{1,4})?")  # what the automaton takes
+_MANTISSA = r"-?[0-9]+(?:\.[0-9]+)?"
+DECIMAL = re.compile(_MANTISSA + "(?:[eE][+-]?0*[0-9]{1,4})?")  # what the automaton takes
 LONGEST_NUMBER, LONGEST_PATH = 1000, 4000
 _STEP = re.compile(
     r'(?:^|\.)([^][.\s"<>=!]+)|\.?\[([0-9]{1,9})\]|\.?\[("(?:[^"\\\0-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")\]'
 )
+
+
+def _require_short(text: str, what: str) -> None:
+    if len(text) > LONGEST_PATH:
+        raise Unusable(f"{what} has at most {LONGEST_PATH:,} characters")
+
+
+def _is_number(text: str, what: str) -> bool:
+    """Raises Unusable for one that is past the automaton's limits."""
+    if DECIMAL.fullmatch(text) and len(text) <= LONGEST_NUMBER:
+        return True
+    if re.fullmatch(_MANTISSA + "(?:[eE][+-]?[0-9]+)?", text):
+        raise Unusable(f"{what} has more than {LONGEST_NUMBER:,} characters, or an exponent past 9,999")
+    return False
 
 
 def written(steps: Steps) -> str:
@@ -33,9 +48,10 @@ class Path(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Path:
+        _require_short(text, "a path")
         found = re.fullmatch(r"(?:([1-9][0-9]{0,3}):)?(?:\$(?=[.[]|$))?(.*)", text.strip(), re.DOTALL)
         rest = found[2] if found and found[2] != "." else ""
-        steps = [*_STEP.finditer(rest)] if 0 < len(text) <= LONGEST_PATH else None
+        steps = [*_STEP.finditer(rest)] if text else None
         if not found or steps is None or sum(len(step[0]) for step in steps) != len(rest):
             raise Unusable(f'{printable(text)!r} is not a path such as account.balance, items[0].id or ["a key"]')
         return cls(
@@ -51,10 +67,10 @@ class Path(NamedTuple):
         for depth, step in enumerate(self.steps):
             if trail[-1].is_hidden:
                 break
-            found = [child for key, child in trail[-1].children or [] if step in (key, str(key))]
-            if not found:
+            index = int(step) if re.fullmatch("0|[1-9][0-9]{0,8}", str(step)) else step
+            if not (found := trail[-1].by_key.get(step) or trail[-1].by_key.get(index)):
                 raise Unusable(f"the response's JSON has nothing at {Path(self.response, self.steps[: depth + 1])}")
-            trail.append(found[0])
+            trail.append(found)
         return trail
 
 
@@ -65,10 +81,9 @@ class Assertion(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Assertion:
-        found = re.fullmatch(r"(.*?)(<=|>=|==|!=|<|>)\s*([^\s<>=]+)", text.strip()[: 2 * LONGEST_PATH])
-        if not (
-            found and DECIMAL.fullmatch(found[3]) and len(found[3]) <= LONGEST_NUMBER and len(text) <= LONGEST_PATH
-        ):
+        _require_short(text, "an assertion")
+        found = re.fullmatch(r"(.*?)(<=|>=|==|!=|<|>)\s*([^\s<>=]+)", text.strip())
+        if not (found and _is_number(found[3], "an assertion's number")):
             raise Unusable(f"{printable(text)!r} is not an assertion such as 'account.balance > 100'")
         if len(Decimal(found[3]).as_tuple().digits) > automata.BOUND_DIGITS:
             raise Unusable(f"an assertion's number has at most {automata.BOUND_DIGITS} digits")
@@ -80,7 +95,7 @@ class Assertion(NamedTuple):
     def holds(self, value: bytes) -> bool:
         """Of a JSON number, or a string that holds one."""
         text = (value[1:-1] if value.startswith(b'"') else value).decode("latin-1")
-        if not (len(text) <= LONGEST_NUMBER and DECIMAL.fullmatch(text)):
+        if not _is_number(text, f"the number at {self.path}"):
             raise Unusable(f"the value at {self.path} is not a number")
         return bool(automata.VERDICTS[self.relation] >> int(Decimal(text).compare(Decimal(self.bound))) + 1 & 1)
 

@@ -101,8 +101,10 @@ def read_record(connection: socket.socket) -> bytes:
             data += piece
             if len(data) == HEADER.size:
                 kind, version, length = HEADER.unpack(data)
-                if kind not in (CHANGE_CIPHER, ALERT, HANDSHAKE, DATA) or version >> 8 != 3 or length > LONGEST_BODY:
+                if kind not in (CHANGE_CIPHER, ALERT, HANDSHAKE, DATA) or version >> 8 != 3:
                     raise Unusable("the server does not speak TLS")
+                if length > LONGEST_BODY:
+                    raise Unusable(f"the server sent a record of {length:,} bytes, and TLS allows {LONGEST_BODY:,}")
                 wanted += length
             if len(data) == wanted:
                 return data

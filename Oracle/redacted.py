@@ -34,12 +34,11 @@ class Redacted:
             raise Refused("a redacted text is malformed")
         if sum(lengths) > longest:
             raise Refused(f"a text is longer than {longest:,} bytes")
-        return cls.join(
-            [
-                cls.of(text.encode("latin-1")) if isinstance(text, str) else cls(bytes(text), b"\1" * text)
-                for text in segments
-            ]
-        )
+        data, mask = bytearray(), bytearray()
+        for segment, length in zip(segments, lengths, strict=True):
+            data += segment.encode("latin-1") if isinstance(segment, str) else bytes(length)
+            mask += bytes(length) if isinstance(segment, str) else b"\1" * length
+        return cls(bytes(data), bytes(mask))
 
     @classmethod
     def join(cls, parts: Sequence[Redacted]) -> Redacted:

@@ -37,6 +37,12 @@ def too_large(what: str) -> Unusable:
     return Unusable(f"{what} for a Groth16 circuit; use --proof quicksilver")
 
 
+def require_room_for_request(length: int) -> None:
+    """It can be known before the server is asked."""
+    if length > (most := 16 * SIZES["large"].request - 1):
+        raise too_large(f"a request of more than {most:,} bytes is too long")
+
+
 class Content(NamedTuple):
     """What a record is said to hold."""
 
@@ -83,11 +89,10 @@ class Layout:
             name for name, size in SIZES.items() if all(need <= room for need, room in zip(needed, size, strict=True))
         ]
         if not fitting:
-            names = "blocks of request", "blocks of response", "pieces of hidden values"
-            excess = zip(needed, SIZES["large"], names, strict=True)
-            raise too_large(
-                next(f"{need} {name}, past {room}, are too many" for need, room, name in excess if need > room)
-            )
+            units = (16, "bytes of request"), (16, "bytes of response"), (1, "pieces of hidden values")
+            for need, room, (scale, unit) in zip(needed, SIZES["large"], units, strict=True):
+                if need > room:
+                    raise too_large(f"{scale * need:,} {unit}, past {scale * room:,}, are too many")
         self.name, self.size = fitting[0], SIZES[fitting[0]]
         self._blocks: list[tuple[bytes, bytes]] = []  # each one's counter and ciphertext
         self._bytes: list[_Byte] = []

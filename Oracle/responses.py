@@ -18,13 +18,30 @@ _KEY_UPDATES = [Record(HANDSHAKE, messages.message(messages.KEY_UPDATE, asks)) f
 
 class Response(NamedTuple):
     wires: Secret
-    text: bytes  # at the prover
+    is_closed: bool
+
+
+class Reading(NamedTuple):
+    """Nothing in it is proven, and the verifier has only the layout."""
+
+    layout: list[tuple[int, int]]
+    text: bytes
     is_closed: bool
 
 
 def gates_to_prove(records: list[Sealed], request_bytes: int) -> int:
     """A little more than all that was not garbled: the client's tags, the server's side, and the statement."""
     return 150_000 + 160 * request_bytes + sum(15_000 + 350 * len(record.ciphertext) for record in records)
+
+
+def _require_order(version: str, kinds_and_lengths: list[tuple[int, int]]) -> None:
+    """Data, then alerts. TLS 1.2 begins with the server's Finished, and 1.3 may have tickets anywhere."""
+    has_alert = False
+    for kind, length in kinds_and_lengths[version == TLS12 :]:
+        if (kind, length) == (ALERT, 2):
+            has_alert = True
+        elif not ((kind == DATA and not has_alert) or (kind == HANDSHAKE and version != TLS12)):
+            raise Unusable("the server renegotiates, or sent a record out of place")
 
 
 def layout(party: Party, records: list[Sealed], plain: list[Record]) -> list[tuple[int, int]]:
@@ -38,6 +55,7 @@ def layout(party: Party, records: list[Sealed], plain: list[Record]) -> list[tup
         found = [(kind, length) for kind, length in told]
     if sum(length for kind, length in found if kind == DATA) > party.most_response:
         raise too_long(party.most_response)
+    _require_order(party.version, found)
     return found
 
 
@@ -55,17 +73,18 @@ def _decrypted(evidence: Evidence) -> list[Record]:
     return decrypt(evidence.records, key, iv) if evidence.proof.is_prover else []
 
 
-def out_of_place() -> Unusable:
-    return Unusable("the server renegotiates, or sent a record out of place")
+def read(party: Party, evidence: Evidence) -> Reading:
+    plain = _decrypted(evidence)
+    text, alerts = (b"".join(record.body for record in plain if record.kind == kind) for kind in (DATA, ALERT))
+    return Reading(layout(party, evidence.records, plain), text, is_close_notify(alerts))
 
 
 def is_close_notify(alerts: bytes) -> bool:
     return alerts[1:2] == bytes([CLOSE_NOTIFY])
 
 
-def prove_response(party: Party, evidence: Evidence) -> Response:
-    proof, plain = evidence.proof, _decrypted(evidence)
-    kinds_and_lengths = layout(party, evidence.records, plain)
+def prove_response(party: Party, evidence: Evidence, kinds_and_lengths: list[tuple[int, int]]) -> Response:
+    proof = evidence.proof
     tags = Tags(party.engines, proof, evidence.cipher)
     parts: list[Secret | bytes] = [b""]
     alerts = b""
@@ -81,11 +100,8 @@ def prove_response(party: Party, evidence: Evidence) -> Response:
             if length != len(finished) or any(proof.secret(text ^ finished)):
                 raise Refused("the server's Finished is false")
             proof.require(text ^ finished, bytes(length))
-        elif kind == DATA and not alerts:
+        elif kind == DATA:
             parts.append(text[:length])
-        elif kind == ALERT and length == 2:
+        elif kind == ALERT:
             alerts += proof.open(text[:2])
-        elif kind != HANDSHAKE or party.version == TLS12:
-            raise out_of_place()
-    text_of_data = b"".join(record.body for record in plain if record.kind == DATA)
-    return Response(proof.detached(joined(parts)), text_of_data, is_close_notify(alerts))
+    return Response(proof.detached(joined(parts)), is_close_notify(alerts))

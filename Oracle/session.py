@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 
 from cryptography import x509
 
-from Oracle import attestation, merkle, proxy, shapes, statement, succinct
+from Oracle import attestation, merkle, proxy, relation, responses, shapes, statement, succinct
 from Oracle.attestation import GROTH16, LONGEST_TEXT, MODES, MPC, PROOFS, PROXY, QUICKSILVER, Attestation, Secrets
 from Oracle.certificates import Identity
 from Oracle.channel import PROVER, VERIFIER, Channel
-from Oracle.choices import Choices
+from Oracle.choices import LONGEST_REQUEST, Choices
 from Oracle.circuits import Circuits
 from Oracle.conversation import authority, requests_in
 from Oracle.engines import Engines, Groth16
@@ -28,10 +28,8 @@ from Oracle.joint_client import JointClient
 from Oracle.party import Established, Evidence, Figures, Party
 from Oracle.records import TLS12, TLS13
 from Oracle.redacted import Redacted
-from Oracle.responses import prove_response
 
 PROTOCOL = 1  # changes whenever a message does
-LONGEST_REQUEST = 1 << 16
 HOST = re.compile(r"[a-z0-9_.:-]{1,253}")
 _HELLO = {
     "protocol": str,
@@ -100,8 +98,10 @@ def _party(
 
 
 def _by_quicksilver(party: Party, evidence: Evidence, server: str, choices: Choices | None) -> Established:
-    proof, response = evidence.proof, prove_response(party, evidence)
-    own = statement.claim(party, server, response.text, response.is_closed, choices) if choices else None
+    proof, read = evidence.proof, responses.read(party, evidence)
+    # A response that cannot be claimed is refused before its proof, which may take minutes.
+    own = statement.claim(party, server, read.text, read.is_closed, choices) if choices else None
+    response = responses.prove_response(party, evidence, read.layout)
     stated = statement.stated(party, server, len(response.wires), response.is_closed, own)
     hidden = proof.wires(statement.prove(party, proof, stated, evidence.request + response.wires))
     party.figures.lap("proof")
@@ -109,7 +109,7 @@ def _by_quicksilver(party: Party, evidence: Evidence, server: str, choices: Choi
     commitments, blinders = proof.engine.convert(hidden, lengths)
     party.figures.lap("conversion")
     party.figures.used["proven_and_gates"] = proof.engine.and_gates
-    return Established(stated, response.is_closed, commitments, 0, response.text, blinders)
+    return Established(stated, response.is_closed, commitments, 0, read.text, blinders)
 
 
 def _under_a_root(made: Established) -> Established:
@@ -144,20 +144,19 @@ def _establish(
     return signed, party.request.data + made.response, made.blinders
 
 
-def _require_possible(kit: Kit, hello: dict[str, Any]) -> None:
+def _require_possible(kit: Kit, hello: dict[str, Any], request: Redacted) -> None:
     if hello["mode"] == PROXY and hello["tls"] != TLS13:
         raise Unusable("proxy mode needs TLS 1.3")
     if hello["proof"] == GROTH16:
         if hello["mode"] != PROXY:
             raise Unusable("--proof groth16 needs --mode proxy")
         kit.groth16.require()
+        relation.require_room_for_request(len(request))
 
 
 def prove(
     channel: Channel, kit: Kit, order: Order, verifier_key: bytes, figures: Figures
 ) -> tuple[Attestation, Secrets]:
-    if len(order.request) > LONGEST_REQUEST:
-        raise Unusable(f"the requests are longer than {LONGEST_REQUEST:,} bytes")
     hello = {
         "protocol": kit.protocol,
         "mode": order.mode,
@@ -168,7 +167,7 @@ def prove(
         "request": order.request.segments(),
         "nonce": secrets.token_hex(32),
     }
-    _require_possible(kit, hello)
+    _require_possible(kit, hello, order.request)
     channel.tell("hello", PROVER, json.dumps(hello).encode())
     welcome = channel.tell_json("welcome", VERIFIER, None, _WELCOME, 1000)
     party = _party(channel, kit, hello, welcome, order.request, figures)
@@ -192,7 +191,7 @@ def greeted(channel: Channel, kit: Kit, policy: Policy) -> dict[str, Any]:
         raise Unusable(f"the requests are longer than the {policy.most_request:,} bytes that it takes")
     if hello["mode"] == PROXY and not policy.dial:
         raise Unusable("it does not serve proxy mode")
-    _require_possible(kit, hello)
+    _require_possible(kit, hello, request)
     requests_in(request, len(request), server)
     return dict(hello)
 

@@ -22,6 +22,8 @@ def fits(value: Any, shape: Any) -> bool:
     match shape:
         case dict():
             return type(value) is dict and value.keys() == shape.keys() and all(fits(value[k], shape[k]) for k in shape)
+        case list([UnionType() as union]):  # these may have millions of items
+            return type(value) is list and {*map(type, value)} <= {*get_args(union)}
         case list():
             return type(value) is list and all(fits(item, shape[0]) for item in value)
         case tuple():

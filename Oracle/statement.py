@@ -31,7 +31,8 @@ def claim(party: Party, server: str, text: bytes, is_closed: bool, choices: Choi
 
 
 def stated(party: Party, server: str, length: int, is_closed: bool, own_claim: object) -> Statement:
-    told = party.channel.tell_json("claim", PROVER, own_claim, _CLAIM, 12 * length + 1_000_000)
+    longest = 7 * length + 1_000_000  # a byte takes up to 6.5 characters, and the rest is for assertions
+    told = party.channel.tell_json("claim", PROVER, own_claim, _CLAIM, longest)
     response = Redacted.of_segments(told["response"], length)
     if len(response) != length:
         raise Refused("the claim is shorter than the response")

@@ -20,7 +20,7 @@ from Oracle.records import ALERT, DATA, HANDSHAKE, Record
 from Oracle.relation import Content, Layout, Size
 
 NEW_TICKET = 4
-PROOF_BYTES, KEY_PIECE, MOST_KEY_PIECES = 196, 1 << 20, 1024
+PROOF_BYTES, KEY_PIECE, LARGEST_KEY = 196, 1 << 20, 1 << 30
 
 
 def _ticket_headers(party: Party, length: int, text: bytes) -> dict[int, int]:
@@ -39,13 +39,11 @@ def _contents(party: Party, recording: Recording, plain: list[Record]) -> tuple[
     contents, alerts, layout = [], b"", responses.layout(party, recording.received, plain)
     for sealed, (kind, length) in zip(recording.received, layout, strict=True):
         text, shown = plain[sealed.number].body if plain else bytes(length), {}
-        if kind == ALERT and length == 2:
+        if kind == ALERT:
             alerts += party.channel.tell("alert", PROVER, text)
             shown = dict(enumerate(alerts[-2:]))
         elif kind == HANDSHAKE:
             shown = _ticket_headers(party, length, text)
-        elif kind != DATA or alerts:
-            raise responses.out_of_place()
         contents.append(Content(sealed, kind, length, shown))
     return contents, responses.is_close_notify(alerts)
 
@@ -60,11 +58,12 @@ def _share_key(party: Party, engine: Groth16, size: Size) -> bytes:
         return digest
 
     def passed(pieces: Iterator[bytes]) -> Iterator[bytes]:
-        for _ in range(MOST_KEY_PIECES):
+        for _ in range(LARGEST_KEY // KEY_PIECE):
             if not (piece := channel.tell("key", VERIFIER, next(pieces, b""), KEY_PIECE)):
                 return
             party.figures.used["key_bytes"] += len(piece)
             yield piece
+        raise Unusable(f"the proving key does not end within {LARGEST_KEY >> 30} GiB")
 
     if channel.is_prover:
         engine.keep_key(digest, passed(iter([])))

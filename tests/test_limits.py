@@ -1,6 +1,6 @@
 """Each documented limit refuses what lies past it, with a message and without first taking the memory for it.
 
-Those of handshakes, peers and tokens are tested with their protocols.
+Those of clients, handshakes, Groth16, peers and tokens are tested with their protocols.
 """
 
 import os
@@ -16,6 +16,8 @@ from marbled import ahead, arguments, files, keys, store_files, table_files, tls
 from marbled.errors import BadInput, CheckFailed, ProgramFailed
 from marbled.store_guard import Guard
 from marbled.table_cells import Column
+from marbled.tls import kit
+from Oracle import choices
 from Oracle.conversation import Conversation
 from Oracle.errors import Unusable
 from Oracle.paths import Assertion
@@ -198,9 +200,47 @@ def test_a_response_past_a_limit(body, cause):
         Conversation(*(Redacted(text, bytes(byte == 0 for byte in text)) for text in texts), "bank", True)
 
 
-def test_an_assertion_past_its_digits():
-    with pytest.raises(Unusable, match="at most 40 digits"):
-        Assertion.parse("a > " + "1" * 41)
+def test_too_many_hidden_values_are_refused_before_the_rest_is_read(monkeypatch):
+    monkeypatch.setattr("Oracle.json_shape.MOST_HIDDEN", 2)
+    request, head = choices.requests("bank", ["/"], "GET", [], [], None), b"HTTP/1.1 200 OK\r\n"
+    plain = Conversation(request, Redacted.of(head + b"A: b\r\n" * 3 + b"\r\nno JSON"), "bank", True)
+    with pytest.raises(Unusable, match="more than 2 separate"):
+        choices.Choices().redact(plain)
+    with pytest.raises(Unusable, match="more than 2 separate"):
+        Conversation(request, Redacted.of_segments([head.decode() + "\r\n[", *[1, ","] * 3, "?"], 99), "bank", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "number", "cause"),
+    [
+        ("a > " + "1" * 41, "1", "at most 40 digits"),
+        ("a > 1e10000", "1", "exponent past 9,999"),
+        ("a" * 3997 + " > 1", "1", "at most 4,000 characters"),
+        ("a > 1", "1" * 1001, "more than 1,000 characters"),
+        ("a > 1", "1e10000", "exponent past 9,999"),
+    ],
+    ids=lambda text: text[-12:],
+)
+def test_an_assertion_past_a_limit(text, number, cause):
+    with pytest.raises(Unusable, match=cause):
+        Assertion.parse(text).holds(number.encode())
+
+
+@pytest.mark.parametrize(("urls", "length"), [(1, 65_500), (1 << 20, 1 << 20)])
+def test_requests_past_their_size(urls, length):
+    with pytest.raises(Unusable, match="longer than 65,536 bytes"):
+        choices.requests("bank", ["/"] * urls, "POST", [], [], bytes(length))
+
+
+def test_trusted_roots_past_their_size():
+    with pytest.raises(BadInput, match="longer than 16,777,216 bytes"):
+        kit.read_roots(sparse("roots.pem", 1 << 40))
+
+
+def test_the_limit_on_a_stores_files_lets_the_circuits_of_tls_be_kept(monkeypatch):
+    digest = kit._circuits()[1]
+    monkeypatch.setattr("Oracle.circuits.build", lambda: pytest.fail("they were compiled again"))
+    assert kit._circuits.__wrapped__()[1] == digest
 
 
 def test_an_attestation_past_its_size():

@@ -9,7 +9,7 @@ from typing import Any
 
 from marbled import _native, keys, outputs
 from marbled.errors import BadInput, CheckFailed
-from marbled.tls.kit import own_errors
+from marbled.tls.kit import own_errors, read_bytes
 from Oracle.attestation import LARGEST_FILE, Attestation, Secrets
 from Oracle.choices import Choices
 from Oracle.errors import Refused
@@ -39,17 +39,6 @@ def require_room(output: Path, *others: File | None) -> None:
         raise BadInput(f"{output} already exists, and a key is never overwritten")
     if output.exists() and any(other and os.path.exists(other) and output.samefile(other) for other in others):
         raise BadInput(f"{output} is one of this command's own inputs, and would be overwritten")
-
-
-def read_bytes(path: File, longest: int) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            data = file.read(longest + 1)
-    except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > longest:
-        raise BadInput(f"{path} is longer than {longest:,} bytes")
-    return data
 
 
 def _commit(text: bytes, blinder: bytes) -> bytes:

@@ -16,6 +16,7 @@ from marbled.parsing import Parser, positive_number, within
 from marbled.tls import attestations, kit, prover, verifier
 from Oracle import session
 from Oracle.attestation import LONGEST_TEXT, MODES, PROOFS
+from Oracle.choices import LONGEST_REQUEST
 from Oracle.records import TLS12, TLS13
 
 
@@ -30,7 +31,7 @@ def _add_verifier(parser: ArgumentParser) -> None:
     parser.add_argument("--no-proxy", action="store_true", help="refuse proxy mode, and so dial nobody")
     for flag, kind, default, unit, purpose in (
         ("--max-provers", within(1, 1000), limits.provers, "N", "at a time"),
-        ("--max-request", within(1, session.LONGEST_REQUEST), limits.request, "BYTES", "of one proof"),
+        ("--max-request", within(1, LONGEST_REQUEST), limits.request, "BYTES", "of one proof"),
         ("--max-response", within(1, LONGEST_TEXT), limits.response, "BYTES", "of one proof"),
         ("--timeout", positive_number, limits.seconds, "SECONDS", "for one proof"),
     ):
@@ -115,7 +116,7 @@ def _prove(args: Namespace) -> None:
     data = None if args.data is None else os.fsencode(args.data)
     read = [text[1:] for text in (*args.secret_header, args.data or "") if text.startswith("@")]
     if data and data.startswith(b"@"):
-        data = attestations.read_bytes(args.data[1:], session.LONGEST_REQUEST)
+        data = kit.read_bytes(args.data[1:], LONGEST_REQUEST)
     attestations.require_room(args.output, *read)
     if args.report:
         attestations.require_room(args.report, *read, args.verifier_key, args.ca)

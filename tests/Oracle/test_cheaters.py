@@ -366,6 +366,12 @@ def test_the_receiver_fixes_step_and_length(step, message):
     assert run_both(body).is_refused(VERIFIER, "wrong kind or length")
 
 
+def test_a_response_that_cannot_be_claimed_is_refused_before_its_proof(attempt, server, monkeypatch):
+    server.script(response("[" * 201))
+    monkeypatch.setattr(gcm.Tags, "check", lambda *_: pytest.fail("the proof has begun"))
+    assert "more than 200 deep" in str(attempt(reveal=["[0]"]).errors[PROVER])
+
+
 def test_the_verifier_stores_only_so_many_records():
     endless = SimpleNamespace(tell=lambda *_: b"\x17" + bytes(17))
     with pytest.raises(Unusable, match="too many records"):
@@ -384,7 +390,7 @@ def test_only_a_last_close_notify_vouches_for_the_end(circuits, contents, is_clo
         party = SimpleNamespace(channel=channel, engines=engines_of(channel), version="1.3", most_response=9)
         cipher = gcm.Cipher(circuits, "1.3", on_wires(bytes(16)), on_wires(bytes(12)))
         evidence = Evidence(Proof(party.engines.quicksilver(), channel), None, cipher, sealed)
-        return responses.prove_response(party, evidence).is_closed
+        return responses.prove_response(party, evidence, responses.read(party, evidence).layout).is_closed
 
     outcome = run_both(body)
     assert outcome.results.get(VERIFIER) is is_closed and (

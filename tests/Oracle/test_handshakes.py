@@ -18,7 +18,7 @@ from tls_servers import certificate, free_ports, names, new_key, openssl_server,
 from Oracle import messages, records, sha256
 from Oracle.certificates import Identity
 from Oracle.channel import PROVER
-from Oracle.errors import Failure, Refused
+from Oracle.errors import Failure, Refused, Unusable
 from Oracle.handshakes import Handshake12, Handshake13, traffic_keys
 from Oracle.key_schedules import EMPTY_HASH, Schedule13, expand_label, extracted
 from Oracle.messages import message, vector
@@ -180,11 +180,10 @@ def test_each_fault_of_a_handshake_is_named(ca, server, version, false, cause):
 @pytest.mark.parametrize(
     "kind, body, cause",
     [
-        (records.HANDSHAKE, b"\2\x10\0\0" + bytes(1 << 14), "longer than"),
         (records.HANDSHAKE, message(11, b""), "11 stands where 2 belongs"),
         (records.DATA, message(2, b""), "out of place"),
     ],
-    ids=["long", "early", "data"],
+    ids=["early", "data"],
 )
 def test_a_transcript_takes_only_the_message_that_is_due(kind, body, cause):
     with pytest.raises(Refused, match=cause):
@@ -273,6 +272,40 @@ def test_a_chain_is_held_to_its_extensions(of_issuer, of_leaf, holds):
     else:
         with pytest.raises(Refused, match="certificate"):
             identity.key_in(encoded)
+
+
+def test_a_chain_has_at_most_eight_intermediates():
+    def key_below(count):
+        owners = [(f"issuer {number}", new_key()) for number in range(count + 1)]
+        root, *others = (
+            certificate(*owner, issuer, [x509.BasicConstraints(True, None)])
+            for owner, issuer in zip(owners, owners[:1] + owners, strict=False)
+        )
+        chain = [certificate("localhost", KEY, owners[-1], [names()]), *others]
+        encoded = [each.public_bytes(serialization.Encoding.DER) for each in chain]
+        return Identity("localhost", [root], datetime.now(UTC)).key_in(encoded)
+
+    assert key_below(8) == KEY.public_key()
+    with pytest.raises(Refused, match="more than 8 intermediate"):
+        key_below(9)
+
+
+def test_a_record_past_its_length_is_refused_by_its_header():
+    ours, servers = socket.socketpair()
+    with ours, servers, pytest.raises(Unusable, match="16,641 bytes, and TLS allows 16,640"):
+        servers.sendall(records.HEADER.pack(records.DATA, records.WIRE_VERSION, records.LONGEST_BODY + 1))
+        servers.close()
+        records.read_record(ours)
+
+
+@pytest.mark.parametrize("lengths", [[(1 << 17) - 3], [(1 << 24) - 1], [1 << 16, 1 << 16]])
+def test_a_handshake_past_its_length_is_refused_by_a_header(lengths):
+    text = b"".join(message(2, bytes(length)) for length in lengths)[: -lengths[-1]]
+    parts = (records.Record(records.HANDSHAKE, text[at : at + 1000]) for at in range(0, len(text), 1000))
+    transcript = messages.Transcript("1.3", lambda: next(parts, None))
+    with pytest.raises(Unusable, match="longer than 131,072 bytes"):
+        for _ in lengths:
+            transcript.take(2)
 
 
 def test_a_self_signed_certificate_can_be_its_own_root():
