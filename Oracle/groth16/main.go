@@ -13,6 +13,7 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/rand"
+	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -34,6 +35,9 @@ import (
 
 const curve = ecc.BN254
 
+// The largest circuit's relation has 768 blocks, in at most 2 MB.
+const longestRelation, mostBlocks = 1 << 22, 1 << 10
+
 func check(err error) {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -53,9 +57,11 @@ func refuseOn(err error) {
 	}
 }
 
-func load(path string, read func(io.Reader) (int64, error)) {
+func load(what, path string, read func(io.Reader) (int64, error)) {
 	file := must(os.Open(path))
-	must(read(bufio.NewReaderSize(file, 1<<20)))
+	if _, err := read(bufio.NewReaderSize(file, 1<<20)); err != nil {
+		check(fmt.Errorf("the %s is damaged: %w", what, err))
+	}
 	check(file.Close())
 }
 
@@ -68,13 +74,22 @@ func save(path string, write func(io.Writer) (int64, error)) {
 
 func loadCircuit(path string) constraint.ConstraintSystem {
 	circuit := groth16.NewCS(curve)
-	load(path, circuit.ReadFrom)
+	load("circuit", path, circuit.ReadFrom)
 	return circuit
 }
 
 func readWitness(options ...frontend.WitnessOption) witness.Witness {
 	var relation Relation
-	check(json.NewDecoder(os.Stdin).Decode(&relation))
+	text := must(io.ReadAll(io.LimitReader(os.Stdin, longestRelation+1)))
+	if len(text) > longestRelation {
+		check(fmt.Errorf("the relation is longer than %d bytes", longestRelation))
+	}
+	var outline struct{ Statement struct{ Blocks []struct{} } } // even an empty block would take a kilobyte
+	check(json.Unmarshal(text, &outline))
+	if len(outline.Statement.Blocks) > mostBlocks {
+		check(fmt.Errorf("the relation has more than %d blocks", mostBlocks))
+	}
+	check(json.Unmarshal(text, &relation))
 	return must(frontend.NewWitness(&relation, curve.ScalarField(), options...))
 }
 
@@ -103,17 +118,31 @@ func solve(args []string) {
 	refuseOn(loadCircuit(args[0]).IsSolved(readWitness(), override))
 }
 
-func prove(args []string) {
+func loadProvingKey(path string, circuit constraint.ConstraintSystem) groth16.ProvingKey {
 	key := groth16.NewProvingKey(curve)
-	load(args[1], key.UnsafeReadFrom) // checking its points would not show that the verifier made it honestly
-	proof, err := groth16.Prove(loadCircuit(args[0]), key, readWitness())
+	load("proving key", path, func(file io.Reader) (int64, error) {
+		// It begins with the size of its domain, for which the decoder would fill tables of any length.
+		size := binary.BigEndian.AppendUint64(nil, ecc.NextPowerOfTwo(uint64(circuit.GetNbConstraints())))
+		found := make([]byte, len(size))
+		if _, err := io.ReadFull(file, found); err != nil || !bytes.Equal(found, size) {
+			return 0, errors.New("it is not of the circuit's size")
+		}
+		// Checking its points would not show that the verifier made it honestly.
+		return key.UnsafeReadFrom(io.MultiReader(bytes.NewReader(size), file))
+	})
+	return key
+}
+
+func prove(args []string) {
+	circuit := loadCircuit(args[0])
+	proof, err := groth16.Prove(circuit, loadProvingKey(args[1], circuit), readWitness())
 	refuseOn(err)
 	must(proof.WriteTo(os.Stdout))
 }
 
 func verify(args []string) {
 	key, proof, encoded := groth16.NewVerifyingKey(curve), groth16.NewProof(curve), must(hex.DecodeString(args[1]))
-	load(args[0], key.UnsafeReadFrom)
+	load("verifying key", args[0], key.UnsafeReadFrom)
 	// The decoder would trust the number of commitments, which follows three points, and the circuit has one.
 	if len(encoded) != 196 || !bytes.Equal(encoded[128:132], []byte{0, 0, 0, 1}) || encoded[0]>>6 == 0 || encoded[32]>>6 == 0 || encoded[96]>>6 == 0 {
 		os.Exit(3)

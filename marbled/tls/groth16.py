@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ import Oracle
 from marbled import console
 from Oracle.errors import Refused, Unusable, printable
 from Oracle.relation import Size
+from Oracle.succinct import LARGEST_KEY
 
 PROGRAM, SOURCES = "marbled-groth16", Path(Oracle.__path__[0], "groth16")
 MOST_FETCHED = 6
@@ -51,8 +52,10 @@ class Groth16:
             [self.require(), *map(str, words)], input=json.dumps(relation).encode(), capture_output=True, check=False
         )
         if done.returncode not in (0, FALSE):
+            cause = printable(done.stderr.strip().partition(b"\n")[0])  # Go's stack traces follow
             raise Unusable(
-                f"{PROGRAM} {words[0]} failed with status {done.returncode}: {printable(done.stderr.strip())}"
+                f"{PROGRAM} {words[0]} failed with status {done.returncode}: {cause}; memory may be short, or a key "
+                "or circuit damaged, which removing groth16 from the cache mends"
             )
         return None if done.returncode else done.stdout
 
@@ -93,8 +96,7 @@ class Groth16:
         place.mkdir()
         start = time.monotonic()
         self.run("setup", self.circuit(size), place / "proving", place / "verifying")
-        with open(place / "proving", "rb") as key:
-            (place / "digest").write_bytes(hashlib.file_digest(key, "sha256").digest())
+        (place / "digest").write_bytes(_digest_of(place / "proving"))
         console.note(f"Made them in {time.monotonic() - start:.0f} s")
 
     def make_keys(self, size: Size) -> bytes:
@@ -112,7 +114,13 @@ class Groth16:
             yield from iter(lambda: key.read(piece), b"")
 
     def has_key(self, digest: bytes) -> bool:
-        return (self._folder / f"fetched-{digest.hex()}").exists()
+        """A damaged one is removed, since it would give false proofs for as long as it is kept."""
+        path = self._folder / f"fetched-{digest.hex()}"
+        with suppress(OSError):
+            if path.stat().st_size <= LARGEST_KEY and _digest_of(path) == digest:
+                return True
+            path.unlink()
+        return False
 
     def keep_key(self, digest: bytes, pieces: Iterable[bytes]) -> None:
         with self._making(f"fetched-{digest.hex()}") as place, open(place or "/dev/null", "wb") as key:
@@ -134,6 +142,11 @@ class Groth16:
 
     def verify(self, size: Size, statement: dict[str, Any], proof: bytes) -> bool:
         return self.run("verify", self._keys(size) / "verifying", proof.hex(), relation=statement) is not None
+
+
+def _digest_of(path: Path) -> bytes:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _name(size: Size) -> str:

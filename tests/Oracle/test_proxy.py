@@ -1,7 +1,9 @@
 """The one relation of proxy mode, under both provers."""
 
 import hashlib
+import itertools
 import json
+import os
 import threading
 from types import SimpleNamespace
 
@@ -19,6 +21,7 @@ from Oracle.conversation import Conversation
 from Oracle.errors import Refused, Unusable
 from Oracle.handshakes import traffic_keys
 from Oracle.redacted import Redacted
+from Oracle.relation import SIZES
 from Oracle.succinct import PROOF_BYTES
 
 BODY = '{"list": [", 1, ", 0], "inner": {"x": 0, "n": 1, "y": 0}, "m": -12.5}'
@@ -202,12 +205,92 @@ def test_the_verifier_checks_the_handshake_under_the_secret_that_it_is_told(serv
     assert outcome.is_refused(VERIFIER, "fails its tag") and not server.requests
 
 
+@pytest.fixture
+def without_go(server, ca):
+    """Groth16's protocol around an engine that takes any proof, unless it is given other methods."""
+
+    def run(body, methods=(), **options):
+        server.script(response(body))
+        engine = {
+            "require": lambda: None,
+            "make_keys": lambda size: bytes(32),
+            "has_key": lambda digest: True,
+            "prove": lambda *_: bytes(PROOF_BYTES),
+            "verify": lambda *_: True,
+        } | dict(methods)
+        return prove_jointly(
+            server, ca.file, mode="proxy", proof="groth16", groth16=SimpleNamespace(**engine), **options
+        )
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "body, options, cause",
+    [
+        ("x" * 10_240, {}, "bytes of response, past 10,240"),
+        ("1", {"secret": ["Cookie: " + "x" * 2000]}, "request of more than 2,047 bytes"),
+        (json.dumps([0] * 514), {"reveal": ["[0]"]}, "513 pieces of hidden values, past 512"),
+        ("1" * 33, {"asserts": [". > 0"]}, "more than 32 characters"),
+        ("1", {"asserts": [". > 0"] * 9}, "more than 8 assertions"),
+    ],
+    ids=["response", "request", "pieces", "number", "assertions"],
+)
+def test_past_its_largest_size_groth16_names_quicksilver(without_go, server, body, options, cause):
+    error = without_go(body, **options).errors[PROVER]
+    assert error.status == 2 and cause in str(error) and "--proof quicksilver" in str(error)
+    assert bool(server.requests) == ("request" not in cause)
+
+
+@pytest.mark.parametrize("body", ['""', "1"])
+def test_groth16_takes_no_assertion_about_quotes_alone(without_go, monkeypatch, body):
+    """The circuit would take it for an unused one, which always holds."""
+    claiming(monkeypatch, response("~" * len(body)), [[". > 5", True]])
+    assert without_go(body).is_refused(VERIFIER, "is not a number")
+
+
+def test_the_verifier_signs_only_for_a_groth16_proof_that_holds_of_a_root_in_the_field(without_go):
+    def beyond(role, step, count, message):
+        return (int.from_bytes(message, "little") + merkle.BN254).to_bytes(32, "little") if step == "root" else message
+
+    assert not without_go("1").errors
+    assert without_go("1", {"verify": lambda *_: False}).is_refused(VERIFIER, "Groth16 proof is false")
+    assert without_go("1", edit=beyond).is_refused(VERIFIER, "Groth16 proof is false")
+
+
+def test_a_proving_key_must_end(without_go, monkeypatch):
+    monkeypatch.setattr(succinct, "KEY_PIECE", 1 << 28)
+    endless = {
+        "has_key": lambda digest: False,
+        "read_key": lambda *_: itertools.repeat(b"key"),
+        "keep_key": lambda digest, pieces: [*pieces],
+    }
+    assert "does not end within 1 GiB" in str(without_go("1", endless).errors[VERIFIER])
+
+
+@pytest.mark.parametrize(
+    "status, error, cause", [(groth16.FALSE, Refused, "does not hold"), (2, Unusable, "out of memory; memory may be")]
+)
+def test_a_prover_names_why_it_has_no_groth16_proof(tmp_path, status, error, cause):
+    engine, program = groth16.Groth16(tmp_path), tmp_path / "program"
+    program.write_text(f"#!/bin/sh\nprintf 'out of memory\\ngoroutine 1' >&2\nexit {status}")
+    program.chmod(0o700)
+    engine.require, engine.circuit = lambda: program, lambda size: "circuit"
+    with pytest.raises(error, match=cause):
+        engine.prove(SIZES["small"], bytes(32), {})
+
+
 @pytest.mark.groth16
-@pytest.mark.parametrize("body, asserts", [("x" * 11_000, []), ("1" * 33, [". > 0"]), ("1", [". > 0"] * 9)])
-def test_past_its_largest_size_groth16_names_quicksilver(server, ca, body, asserts):
-    server.script(response(body))
-    errors = prove_jointly(server, ca.file, mode="proxy", proof="groth16", asserts=asserts).errors
-    assert errors[PROVER].status == 2 and "--proof quicksilver" in str(errors[PROVER])
+def test_the_go_program_takes_no_memory_for_what_is_past_its_sizes(tmp_path):
+    engine, key = groth16.Groth16(kit.cache_folder()), tmp_path / "key"
+    key.write_bytes((1 << 24).to_bytes(8) + bytes(160) + b"\1")
+    for words, relation, cause in [
+        (["prove", key], None, "proving key is damaged: it is not of the circuit's size"),
+        (["solve"], "x" * (1 << 22), "longer than 4194304 bytes"),
+        (["solve"], {"Statement": {"Blocks": [{}] * 1025}}, "more than 1024 blocks"),
+    ]:
+        with pytest.raises(Unusable, match=cause):
+            engine.run(words[0], engine.circuit(SIZES["small"]), *words[1:], relation=relation)
 
 
 def test_a_key_share_off_the_curve_is_refused(server, ca, monkeypatch):
@@ -234,6 +317,16 @@ def test_a_prover_keeps_only_the_key_that_was_named_and_only_a_few(tmp_path):
     for key in keys:
         engine.keep_key(hashlib.sha256(key).digest(), [key])
     assert not engine.has_key(bytes(32)) and sum(engine.has_key(hashlib.sha256(key).digest()) for key in keys) == 6
+
+
+@pytest.mark.parametrize("size", [2, 1 << 40])
+def test_a_key_that_was_damaged_in_the_cache_is_fetched_again(tmp_path, size):
+    engine, digest = groth16.Groth16(tmp_path), hashlib.sha256(b"key").digest()
+    engine.keep_key(digest, [b"key"])
+    os.truncate(next(tmp_path.rglob("fetched-*")), size)
+    assert not engine.has_key(digest)
+    engine.keep_key(digest, [b"key"])
+    assert engine.has_key(digest)
 
 
 def test_long_work_is_awaited_but_not_for_ever(monkeypatch):
