@@ -71,8 +71,9 @@ add_library(vm STATIC ${SOURCES} ${GENERATED}/Processor/opcodes.h
                       $<TARGET_OBJECTS:aesni_kernels> $<TARGET_OBJECTS:vaes_kernels>
                       $<TARGET_OBJECTS:plain_residue_kernels> $<TARGET_OBJECTS:fma_residue_kernels>
                       $<TARGET_OBJECTS:avx512_residue_kernels>)
-target_precompile_headers(vm PRIVATE <algorithm> <array> <cmath> <deque> <functional> <map> <memory> <optional> <span>
-                                     <string> <vector>)
+set(COMMON_HEADERS <algorithm> <array> <chrono> <cmath> <deque> <functional> <future> <map> <memory> <numeric> <optional>
+                   <set> <span> <sstream> <string> <vector>)
+target_precompile_headers(vm PRIVATE ${COMMON_HEADERS})
 target_link_libraries(vm PUBLIC OpenSSL::SSL ${SODIUM} ${GMPXX} ${GMP} Threads::Threads)
 if(MARBLED_SANITIZE STREQUAL "fuzz")
   # Not the kernels, whose paths no input changes.

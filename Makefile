@@ -14,6 +14,7 @@ MODULES := $(shell find Compiler Oracle marbled -name '*.py')
 install = $(VENV)/bin/python -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; \
 	print(*$(1), sep="\n")' | $(VENV)/bin/pip install --quiet --disable-pip-version-check -r /dev/stdin
 configure = cmake -S . -G Ninja --log-level=WARNING -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+find_pybind11 = -Dpybind11_DIR="$$($(VENV)/bin/python -m pybind11 --cmakedir)"
 
 .PHONY: all test test-native test-python test-build test-binaries groth16 test-groth16 sanitize tsan fuzz constant-time lint format reference clean
 .DELETE_ON_ERROR:
@@ -34,7 +35,7 @@ $(VENV)/ready-%: $(VENV)/ready
 	@touch $@
 
 $(BUILD)/build.ninja: | $(VENV)/ready
-	$(configure) -B $(BUILD) -Dpybind11_DIR="$$($(VENV)/bin/python -m pybind11 --cmakedir)"
+	$(configure) $(find_pybind11) -B $(BUILD)
 
 build/ready: $(VENV)/ready CMakeLists.txt $(NATIVE) $(MODULES) | $(BUILD)/build.ninja
 	cmake --build $(BUILD) -j $(JOBS) --target _native
@@ -93,13 +94,17 @@ constant-time: all  ## Look for branches and addresses that depend on secrets, i
 	valgrind --quiet --log-file=build/constant-time.log --suppressions=tests/timing/declassified.supp \
 		$(BUILD)/tests/constant_time --gtest_brief=1 || { cat build/constant-time.log; exit 1; }
 
-lint: test-build $(VENV)/ready-lint
-	@Scripts/install-packages.sh clang-format-$(LLVM) clang-tidy-$(LLVM) valgrind
+# Clang reads the standard headers once, in a build folder of its own, and every file is checked against that.
+lint: $(VENV)/ready-test $(VENV)/ready-lint
+	@Scripts/install-packages.sh libgtest-dev libntl-dev clang-format-$(LLVM) clang-tidy-$(LLVM) valgrind
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	clang-format-$(LLVM) --dry-run --Werror $(NATIVE) $(NATIVE_TESTS)
-	printf '%s\n' $(filter %.cpp,$(NATIVE) $(NATIVE_TESTS)) | xargs -P $(JOBS) -n 1 clang-tidy-$(LLVM) --quiet -p $(BUILD)
+	$(configure) $(find_pybind11) -B build/lint -DMARBLED_TESTS=ON -DCMAKE_CXX_COMPILER=clang++-$(LLVM) -DCMAKE_BUILD_TYPE=None
+	cmake --build build/lint --target tests/CMakeFiles/native_tests.dir/cmake_pch.hxx.pch CMakeFiles/vm.dir/cmake_pch.hxx.pch
+	printf '%s\n' $(filter %.cpp,$(NATIVE) $(NATIVE_TESTS)) | \
+		xargs -P $(JOBS) -n 1 clang-tidy-$(LLVM) --quiet --extra-arg=-O0 -p build/lint
 
 format: $(VENV)/ready-lint
 	$(VENV)/bin/ruff check --quiet --fix --exit-zero .

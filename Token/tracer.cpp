@@ -1,5 +1,6 @@
 #include "Token/tracer.h"
 
+#include <bit>
 #include <numeric>
 
 namespace marbled {
@@ -27,6 +28,7 @@ void Tracer::write(const Numbers& numbers) {
     return;
   }
   if (text_.size() + numbers.size() > longest_plan) too_long(longest_plan, " numbers to describe it");
+  text_.reserve(std::bit_ceil(text_.size() + numbers.size()));  // so that it never grows past that limit
   text_.insert(text_.end(), numbers.begin(), numbers.end());
 }
 

@@ -1,5 +1,7 @@
 // Counts the AES blocks and the transforms of one party in a run of two, by standing in for the choice of kernels.
-//   cmake --build build/release --target floors && build/release/floors PROTOCOL FILE.mbc INPUT0 INPUT1
+//   cmake --build build/release --target floors
+//   build/release/floors PROTOCOL FILE.mbc INPUT0 INPUT1 [wan]
+//   build/release/floors BENCHMARK    (for each item)
 #include <sys/socket.h>
 
 #include <fstream>
@@ -9,7 +11,7 @@
 #include "Core/tls_network.h"
 #include "FHE/parameters.h"
 #include "FHE/residue_kernels.h"
-#include "marbled/native/party.h"
+#include "marbled/native/bench.h"
 
 namespace marbled {
 
@@ -67,24 +69,36 @@ std::string contents(const char* path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-void count(std::span<char*> arguments) {
-  if (arguments.size() != 4) throw BadInput("usage: floors PROTOCOL FILE.mbc INPUT0 INPUT1");
+Measurement run_program(std::span<char*> arguments, Network& network) {
   const std::string bytecode = contents(arguments[1]);
-  const Program program = load_program(std::as_bytes(std::span(bytecode)));
+  const RunOptions options{arguments[0], batching_prime(128), 2, 40, 1 << 20, arguments.size() == 5 ? 160.0 : 0};
+  const InputFiles files{{{network.self(), 0}, {"input", contents(arguments[2 + network.self()]), ""}}};
+  SilentHost host;
+  return {1, 0, run_party(load_program(std::as_bytes(std::span(bytecode))), options, {&network}, files, host).bytes};
+}
+
+Measurement run_primitive(const std::string& name, Network& network) {
+  const RunOptions options{"mascot", batching_prime(128), 2, 40, 1 << 20};
+  return run_benchmark(name, options, {&network}, nullptr, [] { aes_blocks = transforms = 0; });
+}
+
+void count(std::span<char*> arguments) {
+  const bool is_program = arguments.size() == 4 || (arguments.size() == 5 && arguments[4] == std::string("wan"));
+  if (!is_program && arguments.size() != 1)
+    throw BadInput("usage: floors PROTOCOL FILE.mbc INPUT0 INPUT1 [wan], or floors BENCHMARK");
   const std::array<Identity, 2> identities;
   std::array<int, 2> ends{};
   socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
   const auto run = [&](size_t party) {
     const auto network = connect_tls(party, {ends[party], ends[party]}, identities[party],
                                      {identities[0].public_key(), identities[1].public_key()}, false);
-    SilentHost host;
-    const InputFiles files{{{party, 0}, {"input", contents(arguments[2 + party]), ""}}};
-    return run_party(program, {arguments[0], batching_prime(128), 2, 40, 1 << 20}, {network.get()}, files, host).bytes;
+    return is_program ? run_program(arguments, *network) : run_primitive(arguments[0], *network);
   };
   auto other = std::async(std::launch::async, run, 1);
-  const size_t bytes = run(0);
-  std::cout << aes_blocks << " AES blocks, " << transforms << " transforms, " << bytes + other.get()
-            << " bytes of both\n";
+  const Measurement own = run(0);
+  const auto each = [&](size_t total) { return static_cast<double>(total) / static_cast<double>(own.items); };
+  std::cout << each(aes_blocks) << " AES blocks, " << each(transforms) << " transforms, "
+            << each(own.bytes + other.get().bytes) << " bytes of both\n";
 }
 
 }  // namespace

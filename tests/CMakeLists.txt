@@ -12,7 +12,7 @@ if(MARBLED_SANITIZE STREQUAL "thread")
 endif()
 add_executable(native_tests ${TESTS})
 target_link_libraries(native_tests PRIVATE parties GTest::gtest_main ${NTL})
-target_precompile_headers(native_tests PRIVATE <gtest/gtest.h> <functional> <map> <optional> <span>)
+target_precompile_headers(native_tests PRIVATE <gtest/gtest.h> ${COMMON_HEADERS})
 
 file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz/*.cpp)
 if(MARBLED_SANITIZE STREQUAL "fuzz")

@@ -32,10 +32,12 @@ Circuit layered_circuit() {
 /// One party's share of everything that a benchmark may use.
 class Bench {
  public:
-  Bench(const RunOptions& options, const std::vector<Network*>& networks, Network* token)
+  Bench(const RunOptions& options, const std::vector<Network*>& networks, Network* token,
+        std::function<void()> on_start)
       : options_(options),
         networks_(networks),
         token_(token),
+        on_start_(std::move(on_start)),
         prime_(make_prime_field(options.prime)),
         session_(*networks.at(0), agree(*networks.at(0), {}, random_), random_) {}
 
@@ -51,6 +53,7 @@ class Bench {
 
   template <class Work>
   Measurement measure_cold(size_t items, size_t repeats, Work work) {
+    on_start_();
     const size_t bytes_before = bytes_sent(networks_);
     const Stopwatch stopwatch;
     for (size_t i = 0; i < repeats; ++i) work(items);
@@ -243,6 +246,7 @@ class Bench {
   RunOptions options_;
   std::vector<Network*> networks_;
   Network* token_;
+  std::function<void()> on_start_;
   std::unique_ptr<Field> prime_, binary_ = make_binary_field();
   Fields fields_{prime_.get(), binary_.get()};
   Prg random_ = Prg::from_system();
@@ -311,10 +315,10 @@ std::vector<std::string> benchmark_names() {
 }
 
 Measurement run_benchmark(const std::string& name, const RunOptions& options, const std::vector<Network*>& networks,
-                          Network* token) {
+                          Network* token, const std::function<void()>& on_start) {
   for (const auto& [known, run] : Bench::cases()) {
     if (known != name) continue;
-    Bench bench(options, networks, token);
+    Bench bench(options, networks, token, on_start);
     return run(bench);
   }
   throw BadInput("there is no benchmark named " + name);

@@ -14,7 +14,9 @@ struct Measurement {
 std::vector<std::string> benchmark_names();
 
 /// Every party runs this at once. Set-up is left out, and one round of work warms the caches first.
-Measurement run_benchmark(const std::string& name, const RunOptions& options, const std::vector<Network*>& networks,
-                          Network* token = nullptr);
+/// `on_start` is called when that is done.
+Measurement run_benchmark(
+    const std::string& name, const RunOptions& options, const std::vector<Network*>& networks, Network* token = nullptr,
+    const std::function<void()>& on_start = [] {});
 
 }  // namespace marbled
