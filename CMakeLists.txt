@@ -73,7 +73,7 @@ add_library(vm STATIC ${SOURCES} ${GENERATED}/Processor/opcodes.h
                       $<TARGET_OBJECTS:avx512_residue_kernels>)
 set(COMMON_HEADERS <algorithm> <array> <chrono> <cmath> <deque> <functional> <future> <map> <memory> <numeric> <optional>
                    <set> <span> <sstream> <string> <vector>)
-target_precompile_headers(vm PRIVATE ${COMMON_HEADERS})
+target_precompile_headers(vm PRIVATE ${COMMON_HEADERS} Core/field.h Core/hash.h Core/network.h)
 target_link_libraries(vm PUBLIC OpenSSL::SSL ${SODIUM} ${GMPXX} ${GMP} Threads::Threads)
 if(MARBLED_SANITIZE STREQUAL "fuzz")
   # Not the kernels, whose paths no input changes.

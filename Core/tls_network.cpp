@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <sstream>
 
 #include "Core/stopwatch.h"
@@ -14,7 +15,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr auto spin_time = std::chrono::microseconds(200);
-constexpr auto farewell_time = std::chrono::milliseconds(200);
+constexpr double farewell_seconds = 0.2, longest_sleep = 3600;
 
 /// Precedes each message. A notice that the run has stopped is a header alone, with origin and status as its length.
 struct Header {
@@ -56,7 +57,7 @@ struct Transfer {
 
 class TlsNetwork final : public Network {
  public:
-  TlsNetwork(size_t self, std::vector<std::shared_ptr<TlsLink>> links, bool spin, std::optional<double> patience)
+  TlsNetwork(size_t self, std::vector<std::shared_ptr<TlsLink>> links, bool spin, double patience)
       : Network(self, links.size()), links_(std::move(links)), transfers_(parties()), spin_(spin), patience_(patience) {
     drive([&](size_t peer) { return links_[peer]->handshake() ? 0 : links_[peer]->has_output() ? POLLOUT : POLLIN; });
   }
@@ -94,7 +95,7 @@ class TlsNetwork final : public Network {
       }
       shutdown(links_[peer]->socket(), SHUT_WR);
     }
-    drive([&](size_t peer) { return links_[peer]->drain() ? 0 : POLLIN; }, Clock::now() + farewell_time);
+    drive_for(farewell_seconds, [&](size_t peer) { return links_[peer]->drain() ? 0 : POLLIN; });
   }
 
   size_t bytes_sent() const override {
@@ -137,22 +138,29 @@ class TlsNetwork final : public Network {
     return transfer.unread.empty();
   }
 
-  /// Calls `step` for every peer until none has a poll event left to wait for.
+  /// Calls `step` for every peer until none has a poll event left to wait for. Returns one that has at the end of
+  /// `seconds`.
   template <class Step>
-  void drive(Step step, Clock::time_point deadline = Clock::time_point::max()) {
-    const bool limited = deadline != Clock::time_point::max();
+  std::optional<size_t> drive_for(double seconds, Step step) {
     const Stopwatch waited;
-    while (!limited || Clock::now() < deadline) {
+    while (true) {
+      const double left = seconds - waited.seconds();
       waiting_.clear();
       for (const size_t peer : peers()) {
         const int events = step(peer);
         if (events == 0) continue;
-        if (patience_ && !limited && waited.seconds() > *patience_) give_up_on(links_[peer]->peer(), *patience_);
+        if (left < 0) return links_[peer]->peer();
         waiting_.push_back({links_[peer]->socket(), static_cast<short>(events), 0});
       }
-      if (waiting_.empty()) return;
-      if (!spin_ || !spin_until_ready()) poll(waiting_.data(), waiting_.size(), limited ? 10 : patience_ ? 250 : -1);
+      if (waiting_.empty()) return {};
+      if (!spin_ || !spin_until_ready())
+        poll(waiting_.data(), waiting_.size(), 1 + static_cast<int>(1000 * std::min(left, longest_sleep)));
     }
+  }
+
+  template <class Step>
+  void drive(Step step) {
+    if (const auto late = drive_for(patience_, step)) give_up_on(*late, patience_);
   }
 
   bool spin_until_ready() {
@@ -166,7 +174,7 @@ class TlsNetwork final : public Network {
   std::vector<Transfer> transfers_;
   std::vector<pollfd> waiting_;
   bool spin_;
-  std::optional<double> patience_;
+  double patience_;
 };
 
 }  // namespace
@@ -184,7 +192,7 @@ std::unique_ptr<Network> join_links(size_t self, std::vector<std::shared_ptr<Tls
                                     std::optional<double> patience) {
   for (size_t peer = 0; peer < links.size(); ++peer)
     if (peer != self && !links[peer]) throw BadInput("there is no link to " + party_name(peer));
-  return std::make_unique<TlsNetwork>(self, std::move(links), spin, patience);
+  return std::make_unique<TlsNetwork>(self, std::move(links), spin, patience.value_or(HUGE_VAL));
 }
 
 }  // namespace marbled

@@ -6,13 +6,19 @@ target_link_libraries(parties PUBLIC vm GTest::gtest)
 target_compile_options(parties PUBLIC -O0)  # tests only drive the VM, and build three times as fast
 target_compile_definitions(parties PUBLIC SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 
+add_library(repeatable OBJECT support/repeatable.cpp)
+foreach(symbol RAND_priv_bytes crypto_scalarmult_ristretto255 crypto_scalarmult_ristretto255_base
+               crypto_core_ristretto255_add crypto_core_ristretto255_sub crypto_core_ristretto255_from_hash)
+  target_link_options(repeatable INTERFACE LINKER:--wrap=${symbol})
+endforeach()
+
 file(GLOB TESTS CONFIGURE_DEPENDS */*_test.cpp)
 if(MARBLED_SANITIZE STREQUAL "thread")
   set(TESTS Protocols/workers_test.cpp)  # in the others, each party has one thread
 endif()
 add_executable(native_tests ${TESTS})
-target_link_libraries(native_tests PRIVATE parties GTest::gtest_main ${NTL})
-target_precompile_headers(native_tests PRIVATE <gtest/gtest.h> ${COMMON_HEADERS})
+target_link_libraries(native_tests PRIVATE parties repeatable GTest::gtest_main ${NTL})
+target_precompile_headers(native_tests PRIVATE <gtest/gtest.h> ${COMMON_HEADERS} support/parties.h)
 
 file(GLOB FUZZERS CONFIGURE_DEPENDS fuzz/*.cpp)
 if(MARBLED_SANITIZE STREQUAL "fuzz")
@@ -22,7 +28,7 @@ if(MARBLED_SANITIZE STREQUAL "fuzz")
   foreach(source ${FUZZERS})
     get_filename_component(name ${source} NAME_WE)
     add_executable(fuzz_${name} ${source})
-    target_link_libraries(fuzz_${name} PRIVATE harness parties)
+    target_link_libraries(fuzz_${name} PRIVATE harness parties repeatable)
     target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer LINKER:--wrap=_Znwm,--wrap=_Znam)
     add_dependencies(fuzzers fuzz_${name})

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/parties.h"
+#include "tests/support/repeatable.h"
 #include "tests/support/steps.h"
 
 namespace marbled::testing {
@@ -15,11 +16,12 @@ struct Observed {
   std::vector<Recorder> hosts;
 };
 
-Observed run(size_t parties, const Edit& edit, const std::string& first_input = "6 3") {
+Observed run(size_t parties, const Edit& edit, Word seed = 0, const std::string& first_input = "6 3") {
   const std::string file = read_sample("every-step-" + std::to_string(parties) + "-v1.mbc");
   const Program program = load_program(std::as_bytes(std::span(file)));
   Observed observed{{}, std::vector<Recorder>(parties)};
   observed.outcomes = run_with_cheater(parties, edit, [&](Network& network) {
+    seed_system_randomness({network.self(), seed});
     const InputFiles files{{{network.self(), false}, {"input", network.self() == 0 ? first_input : "7 5", ""}}};
     run_party(program, {"mascot", default_prime, parties, 40, 1 << 20}, {&network}, files,
               observed.hosts[network.self()]);
@@ -52,12 +54,13 @@ void expect_abort_or_right_result(size_t parties, Tag tag, size_t occurrence, At
   SCOPED_TRACE("occurrence " + std::to_string(occurrence) + ", attack " + std::to_string(static_cast<int>(attack)));
   static std::map<Tag, Message> latest;  // so the first occurrence replays one of an earlier run
   bool changed = false;
-  const Observed observed = run(parties, [&](const Place& place, Message& message) {
+  const auto edit = [&](const Place& place, Message& message) {
     if (place.tag != tag || message.empty()) return;
     const Message honest = message;
     if (place.occurrence == occurrence) changed |= apply(attack, place, latest[tag], message);
     if (place.peer == parties - 2) latest[tag] = honest;
-  });
+  };
+  const Observed observed = run(parties, edit, attack == Attack::replay ? 1 : 0);  // which must differ from that run
   ASSERT_TRUE(changed);
   bool caught = false;
   for (size_t party = 0; party + 1 < parties; ++party) {
@@ -68,13 +71,13 @@ void expect_abort_or_right_result(size_t parties, Tag tag, size_t occurrence, At
 }
 
 TEST(Transcript, NoLengthDependsOnAnInput) {
-  const auto lengths = [](const std::string& input) {
+  const auto lengths = [](const std::string& input, Word seed) {
     std::vector<std::pair<Tag, size_t>> all;
     const auto note = [&](const Place& place, const Message& message) { all.emplace_back(place.tag, message.size()); };
-    EXPECT_NE(run(2, note, input).hosts[0].printed, "");
+    EXPECT_NE(run(2, note, seed, input).hosts[0].printed, "");
     return all;
   };
-  EXPECT_EQ(lengths("0 0"), lengths("7 255"));
+  EXPECT_EQ(lengths("0 0", 0), lengths("7 255", 1));
 }
 
 class TamperSweep : public ::testing::TestWithParam<std::tuple<size_t, Tag>> {};

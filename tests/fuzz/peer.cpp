@@ -3,6 +3,7 @@
 #include "tests/fuzz/harness.h"
 #include "tests/support/gear.h"
 #include "tests/support/prover.h"
+#include "tests/support/repeatable.h"
 #include "tests/support/token.h"
 
 namespace marbled::testing {
@@ -12,6 +13,7 @@ using Body = std::function<void(Network&)>;
 
 Body sample_run(const std::string& sample, const std::string& protocol, const std::array<std::string, 2>& inputs) {
   return [=, file = read_sample(sample)](Network& network) {
+    seed_system_randomness({network.self(), 0});
     const InputFiles files{{{network.self(), 0}, {"input", inputs.at(network.self()), ""}}};
     Recorder host;
     const Program program = load_program(std::as_bytes(std::span(file)));
