@@ -46,13 +46,15 @@ add_custom_command(
 include_directories(${CMAKE_SOURCE_DIR} ${GENERATED})
 
 # Only these builds of two files use more than baseline x86-64.
-function(add_kernels name)
+function(add_kernels name label)
   add_library(${name} OBJECT Core/kernels_x86.cpp)
-  target_compile_definitions(${name} PRIVATE MARBLED_KERNELS=${name})
+  target_compile_definitions(${name} PRIVATE MARBLED_KERNELS=${name} MARBLED_KERNELS_NAME="${label}")
   target_compile_options(${name} PRIVATE -O3 -maes -mpclmul ${ARGN})
 endfunction()
-add_kernels(aesni_kernels)
-add_kernels(vaes_kernels -mavx2 -mvaes -mvpclmulqdq)
+add_kernels(aesni_kernels AES-NI)
+add_kernels(vaes_kernels VAES -mavx2 -mvaes -mvpclmulqdq)
+# As wide, but with twice the registers and three-way XORs.
+add_kernels(avx512_kernels AVX-512 -mavx512vl -mavx512bw -mprefer-vector-width=256 -mvaes -mvpclmulqdq)
 
 function(add_residue_kernels kind)
   add_library(${kind}_residue_kernels OBJECT FHE/residue_kernels.cpp)
@@ -68,7 +70,7 @@ add_residue_kernels(avx512 -mavx512f -mfma)
 file(GLOB SOURCES CONFIGURE_DEPENDS Core/*.cpp OT/*.cpp FHE/*.cpp Protocols/*.cpp GC/*.cpp Token/*.cpp ZK/*.cpp Processor/*.cpp marbled/native/*.cpp)
 list(FILTER SOURCES EXCLUDE REGEX "/(kernels_x86|residue_kernels|module|oracle_module)\\.cpp$")
 add_library(vm STATIC ${SOURCES} ${GENERATED}/Processor/opcodes.h
-                      $<TARGET_OBJECTS:aesni_kernels> $<TARGET_OBJECTS:vaes_kernels>
+                      $<TARGET_OBJECTS:aesni_kernels> $<TARGET_OBJECTS:vaes_kernels> $<TARGET_OBJECTS:avx512_kernels>
                       $<TARGET_OBJECTS:plain_residue_kernels> $<TARGET_OBJECTS:fma_residue_kernels>
                       $<TARGET_OBJECTS:avx512_residue_kernels>)
 set(COMMON_HEADERS <algorithm> <array> <chrono> <cmath> <deque> <functional> <future> <map> <memory> <numeric> <optional>

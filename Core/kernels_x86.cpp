@@ -1,4 +1,4 @@
-// The kernels for x86-64. Built twice: for AES-NI, and for AVX2 with VAES and VPCLMULQDQ.
+// The kernels for x86-64. Built for AES-NI, for AVX2 with VAES and VPCLMULQDQ, and for those with AVX-512.
 #include <cstring>
 
 #include "Core/kernels.h"
@@ -479,7 +479,7 @@ void short_weigh(ShortModulus modulus, Word* out, const Word* rows, const RowWei
 }  // namespace
 
 extern const Kernels MARBLED_KERNELS = {
-    lanes == 2 ? "VAES" : "AES-NI",
+    MARBLED_KERNELS_NAME,
     expand_key<0x01, 0x02, 0x04, 0x08, 0x10, 0x20, 0x40, 0x80, 0x1b, 0x36>,
     counter_mode,
     counter_mode_many,

@@ -6,7 +6,7 @@
 
 namespace marbled {
 
-extern const Kernels aesni_kernels, vaes_kernels;
+extern const Kernels aesni_kernels, vaes_kernels, avx512_kernels;
 
 namespace {
 
@@ -21,8 +21,10 @@ bool has_wide_aes() {
 std::vector<const Kernels*> supported_kernels() {
   if (!__builtin_cpu_supports("aes") || !__builtin_cpu_supports("pclmul"))
     throw BadInput("this processor lacks the AES-NI and PCLMUL instructions");
-  if (has_wide_aes()) return {&vaes_kernels, &aesni_kernels};
-  return {&aesni_kernels};
+  if (!has_wide_aes()) return {&aesni_kernels};
+  if (!__builtin_cpu_supports("avx512vl") || !__builtin_cpu_supports("avx512bw"))
+    return {&vaes_kernels, &aesni_kernels};
+  return {&avx512_kernels, &vaes_kernels, &aesni_kernels};
 }
 
 }  // namespace marbled
