@@ -19,6 +19,7 @@ DEFAULT_PRIME_BITS = 128
 
 # What a preprocessing thread sends in one step: longer links need more under way to stay full.
 MESSAGE_BYTES = {"local": 1 << 20, "lan": 8 << 20, "wan": 24 << 20}
+LOCAL_PAIR_BYTES = 384 << 10  # two local parties lose little by more steps, and these stay in the cache
 MOST_THREADS, MOST_DEFAULT_THREADS = 64, 8
 
 
@@ -62,7 +63,9 @@ class Settings:
             "prime": str(self.prime or PRIMES[fitting]),
             "parties": parties,
             "security": security,
-            "message_bytes": MESSAGE_BYTES[self.network],
+            "message_bytes": LOCAL_PAIR_BYTES
+            if (self.network, parties) == ("local", 2)
+            else MESSAGE_BYTES[self.network],
             "link_nanoseconds": choice.SECONDS_PER_BYTE[self.network] * 1e9,
             "dabit_buckets": self.dabit_buckets,
         }
