@@ -7,7 +7,7 @@
 
 namespace marbled {
 
-/// Nanoseconds of one party, worked out from the primitives of `marbled bench` on the machine of docs/performance.md.
+/// Nanoseconds of one party, worked out from the primitives of `marbled bench` on the EPYC of docs/performance.md.
 /// None but `byte` includes the time of messages.
 namespace nanoseconds {
 inline constexpr double byte = 1.1;  // each way through TLS and the kernel
