@@ -6,6 +6,7 @@ namespace marbled {
 namespace {
 
 constexpr std::string_view magic{"MARBLED\0", 8};
+constexpr size_t head_words = 5;  // of an instruction: its opcode, location and three lengths
 
 class Reader {
  public:
@@ -139,6 +140,7 @@ Function read_function(Reader& in, bool has_rows) {
   // Instructions point into these, so they must never grow.
   function.operands.reserve(words);
   function.immediates.reserve(words);
+  function.code.reserve(words / head_words);
   const auto read_operands = [&](size_t count) {
     for (size_t i = 0; i < count; ++i) {
       const std::uint32_t word = code.word();

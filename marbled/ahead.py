@@ -9,9 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from marbled import _native, choice, cluster, console, inputs, launcher, programs, store_files, store_guard
+from marbled import _native, choice, cluster, console, files, inputs, launcher, programs, store_files, store_guard
 from marbled.errors import BadInput
-from marbled.files import LARGEST_INPUT
 from marbled.store import MOST_FILES, STATE, read_state
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ def forecast(data: bytes, program: _native.Program, options: dict[str, Any], thr
 def _fingerprint(data: bytes, program: _native.Program, options: dict[str, Any]) -> str:
     """Of all that the demand depends on."""
     public = programs.public_input_path(program.name)
-    numbers = programs.read(public, LARGEST_INPUT) if public.is_file() else b""
+    numbers = files.read(public, files.LARGEST_INPUT) if public.is_file() else b""
     parts = [data, numbers, json.dumps(options, sort_keys=True).encode()]
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
 

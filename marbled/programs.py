@@ -44,11 +44,8 @@ def find(name: str) -> Path:
     raise BadInput(f"there is no program {name}, here or in Programs/Source; the shipped examples are {examples}")
 
 
-def read(path: Path, limit: int = LARGEST_PROGRAM) -> bytes:
-    try:
-        return files.read_at_most(path, limit)
-    except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+def read(path: Path) -> bytes:
+    return files.read(path, LARGEST_PROGRAM)
 
 
 def verified(path: Path, data: bytes) -> _native.Program:

@@ -244,7 +244,7 @@ def test_requests_past_their_size(urls, length):
 
 
 def test_trusted_roots_past_their_size():
-    with pytest.raises(BadInput, match="longer than 16,777,216 bytes"):
+    with pytest.raises(BadInput, match="larger than 16,777,216 bytes"):
         kit.read_roots(sparse("roots.pem", 1 << 40))
 
 
@@ -255,7 +255,7 @@ def test_the_limit_on_a_stores_files_lets_the_circuits_of_tls_be_kept(monkeypatc
 
 
 def test_an_attestation_past_its_size():
-    with pytest.raises(BadInput, match="longer than 33,554,432 bytes"):
+    with pytest.raises(BadInput, match="larger than 33,554,432 bytes"):
         tls.check(sparse("big.json", 1 << 40), SAMPLES / "attestation-v1.pub")
 
 

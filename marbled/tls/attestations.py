@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from marbled import _native, keys, outputs
+from marbled import _native, files, keys, outputs
 from marbled.errors import BadInput, CheckFailed
-from marbled.tls.kit import own_errors, read_bytes
+from marbled.tls.kit import own_errors
 from Oracle.attestation import LARGEST_FILE, Attestation, Secrets
 from Oracle.choices import Choices
 from Oracle.errors import Refused
@@ -52,7 +52,7 @@ def check(attestation: File, verifier_key: File) -> dict[str, Any]:
     """What it shows. Raises CheckFailed unless that verifier signed it as it is."""
     key = keys.read_public(Path(verifier_key))
     with own_errors():
-        read = Attestation.decoded(read_bytes(attestation, LARGEST_FILE))
+        read = Attestation.decoded(files.read(attestation, LARGEST_FILE))
         read.check_signature(key)
         return read.shown(_commit)
 
@@ -79,9 +79,9 @@ def open_more(
             headers=listed(reveal_headers, "reveal_headers"),
             whole_bodies=reveal_body,
         )
-        read = Attestation.decoded(read_bytes(attestation, LARGEST_FILE))
+        read = Attestation.decoded(files.read(attestation, LARGEST_FILE))
         try:
-            opened = read.opened(Secrets.decoded(read_bytes(secrets, LARGEST_FILE)), choices, _commit)
+            opened = read.opened(Secrets.decoded(files.read(secrets, LARGEST_FILE)), choices, _commit)
             opened.shown(_commit)
         except (Refused, CheckFailed) as error:
             raise BadInput(f"{secrets} does not open {attestation}: {error}") from None

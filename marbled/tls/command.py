@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from marbled import console, keys, outputs
+from marbled import console, files, keys, outputs
 from marbled.errors import BadInput
 from marbled.parsing import Parser, positive_number, within
 from marbled.tls import attestations, kit, prover, verifier
@@ -116,7 +116,7 @@ def _prove(args: Namespace) -> None:
     data = None if args.data is None else os.fsencode(args.data)
     read = [text[1:] for text in (*args.secret_header, args.data or "") if text.startswith("@")]
     if data and data.startswith(b"@"):
-        data = kit.read_bytes(args.data[1:], LONGEST_REQUEST)
+        data = files.read(args.data[1:], LONGEST_REQUEST)
     attestations.require_room(args.output, *read)
     if args.report:
         attestations.require_room(args.report, *read, args.verifier_key, args.ca)

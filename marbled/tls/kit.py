@@ -18,7 +18,7 @@ from cryptography import x509
 
 import Compiler
 import Oracle
-from marbled import _native, store_files
+from marbled import _native, files, store_files
 from marbled.client_wire import Broken, Silent, Wire
 from marbled.errors import BadInput, Error, from_status
 from marbled.tls import groth16
@@ -75,24 +75,13 @@ def _circuits() -> tuple[dict[str, _native.Circuit], str]:
     return loaded, hashlib.sha256(repr(header["circuits"]).encode() + gates).hexdigest()
 
 
-def read_bytes(path: str | os.PathLike[str], longest: int) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            data = file.read(longest + 1)
-    except OSError as error:
-        raise BadInput(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > longest:
-        raise BadInput(f"{path} is longer than {longest:,} bytes")
-    return data
-
-
 def read_roots(path: Path | str | None) -> list[x509.Certificate]:
     """Without a path, the system's."""
     if not (path := path or ssl.get_default_verify_paths().cafile):
         raise BadInput("this system has no file of trusted roots; name one with --ca")
     try:
         with warnings.catch_warnings(action="ignore"):  # of old roots' serial numbers
-            return x509.load_pem_x509_certificates(read_bytes(path, LARGEST_ROOTS))
+            return x509.load_pem_x509_certificates(files.read(path, LARGEST_ROOTS))
     except ValueError:
         raise BadInput(f"{path} holds no certificates in PEM, or a damaged one") from None
 
