@@ -60,7 +60,7 @@ def _meeting_job(seat: Seat, threads: int, has_token: bool) -> dict[str, Any]:
         "wait": seat.timeout or WAIT_SECONDS,
         "timeout": seat.timeout or STALL_SECONDS,
     }
-    return {"meeting": plan | marks, "patience": max(ANSWER_SECONDS, seat.timeout or 0)} | marks
+    return {"meeting": plan | marks, "patience": ANSWER_SECONDS + (seat.timeout or 0)} | marks
 
 
 def serve_as_token(config: Path, key: Path, timeout: float | None, runs: int | None) -> None:
@@ -98,7 +98,8 @@ def run(
         from marbled import client_plans
 
         job["clients"] = client_plans.deployed(seat, options)
-        job["patience"] = None  # a peer may be waiting for a client
+        if not seat.timeout:
+            job["patience"] = None  # a peer may be waiting for a client
     with ExitStack() as stack:
         job |= ahead.jobs(loaded.data, program, options, settings, [seat.id], seat.timeout, stack)[0]
         listener = stack.enter_context(console.Console(parties, False, screen))

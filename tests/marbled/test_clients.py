@@ -11,6 +11,7 @@ import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -438,6 +439,17 @@ def test_a_deployment_lets_in_only_its_clients(start, port):
         assert (client.id, client.receive()) == (1, [8, -9])
     for party in parties:
         assert_ends(party, 0, "client 1\n")
+
+
+def test_a_timeout_bounds_the_wait_for_a_party_that_waits_for_clients(start, port):
+    write_config(port)
+    write_server(port, "")
+    assert "aiting" in start_party(start, 0, "--protocol", "semi").stderr.readline()
+    hasty = "from marbled import deployment; deployment.ANSWER_SECONDS = 0; import marbled.__main__"
+    start_hasty = partial(start, command=[sys.executable, "-c", hasty])
+    assert_ends(
+        start_party(start_hasty, 1, "--protocol", "semi", "--timeout", 4), 4, "party 0 has not answered within 4 s"
+    )
 
 
 def test_a_client_that_only_party_0_has_seen_is_passed_over(start, port):
