@@ -132,12 +132,22 @@ void xor_at(Block* blocks, size_t count, size_t place, Block value) {
   if (i < count) store_first(blocks + i, splat(blocks[i]) ^ (MARBLED_SIMD(cmpeq_epi32)(numbers, wanted) & added));
 }
 
+/// Fetches what comes later past the second-level cache, which the table needs. AMD's older cores, which have no
+/// AVX-512, would drop it from the third level too.
+[[gnu::always_inline]] inline void stream_ahead([[maybe_unused]] const Block* blocks, [[maybe_unused]] size_t place) {
+#ifdef __AVX512VL__
+  if (place % 4 == 0) __builtin_prefetch(blocks + place + 64, 0, 0);
+#endif
+}
+
 void add_gathered(Block* even, Block* odd, const Block* table, size_t half, const std::uint32_t* draws, size_t count) {
   const Block* upper = table + 2 * half;
 #pragma GCC unroll 4
   for (size_t i = 0; i < count; ++i) {
     const Block *a = table + 2 * scaled_place(draws[2 * i], half),
                 *b = upper + 2 * scaled_place(draws[2 * i + 1], half);
+    stream_ahead(even, i);
+    stream_ahead(odd, i);
     Block sum[2];
     for (size_t side = 0; side < 2; side += lanes) store(sum + side, load(a + side) ^ load(b + side));
     store_one(even + i, load_one(even + i) ^ load_one(sum));
@@ -147,9 +157,11 @@ void add_gathered(Block* even, Block* odd, const Block* table, size_t half, cons
 
 void add_gathered_singly(Block* sums, const Block* table, size_t half, const std::uint32_t* draws, size_t count) {
 #pragma GCC unroll 4
-  for (size_t i = 0; i < count; ++i)
+  for (size_t i = 0; i < count; ++i) {
+    stream_ahead(sums, i);
     store_one(sums + i, load_one(sums + i) ^ load_one(table + scaled_place(draws[2 * i], half)) ^
                             load_one(table + half + scaled_place(draws[2 * i + 1], half)));
+  }
 }
 
 void xor_rows(Word* rows, size_t words, const RowGate* gates, size_t count) {

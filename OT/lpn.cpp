@@ -10,6 +10,8 @@ namespace marbled {
 namespace {
 
 constexpr size_t chunk = 1024, passes = lpn_weight / 2, line_blocks = 4;
+/// The samples that share one load of the secrets. More would not stay in the last cache from pass to pass.
+constexpr size_t longest_stretch = 1 << 19;
 
 /// Two for each sample.
 using Draws = std::array<std::uint32_t, 2 * chunk>;
@@ -46,10 +48,11 @@ void lpn_places(const LpnShape& shape, size_t first, size_t samples, std::uint32
 // All the secrets do not fit the cache, but two parts do, and they load far faster in order than at random.
 void add_lpn_samples(const LpnShape& shape, const Block* secrets, size_t first, std::span<Block> even,
                      std::span<Block> odd) {
-  const size_t part = shape.secrets / lpn_weight, lot = shape.lot * shape.leaves();
-  const size_t table_blocks = (odd.empty() ? 2 : 4) * part;
-  for (size_t start = 0; start < even.size(); start += lot) {  // so that the samples stay there too
-    const size_t end = std::min(start + lot, even.size());
+  const size_t part = shape.secrets / lpn_weight, table_blocks = (odd.empty() ? 2 : 4) * part;
+  const size_t chunks = ceil_div(even.size(), chunk), stretches = ceil_div(even.size(), longest_stretch);
+  for (size_t stretch = 0; stretch < stretches; ++stretch) {
+    const size_t start = chunks * stretch / stretches * chunk;
+    const size_t end = std::min(chunks * (stretch + 1) / stretches * chunk, even.size());
     for (size_t pass = 0; pass < passes; ++pass) {
       const Block* table = secrets + table_blocks * pass;
       const volatile Block* lines = table;  // read, since the processor drops many a prefetch

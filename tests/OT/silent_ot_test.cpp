@@ -156,7 +156,7 @@ bool aborts_or_stays_right(const Edit& edit, Word seed) {
 }
 
 TEST(SilentOt, ASampleSumsTheSecretsAtItsPlaces) {
-  constexpr size_t count = 1500;
+  constexpr size_t count = (1 << 20) + 1500;  // in three stretches. One left out would show its noise.
   std::vector<Block> secrets(2 * toy.secrets), samples(2 * count), expected(samples.size());
   Prg({1, 1}).fill(std::as_writable_bytes(std::span(secrets)));
   std::vector<std::uint32_t> places(count * lpn_weight);
@@ -166,6 +166,9 @@ TEST(SilentOt, ASampleSumsTheSecretsAtItsPlaces) {
       expected[side * count + i / lpn_weight] ^= secrets.at(size_t{2} * places[i] + side);
   add_lpn_samples(toy, secrets.data(), 64, std::span(samples).first(count), std::span(samples).last(count));
   EXPECT_EQ(samples, expected);
+  for (size_t i = 0; i < toy.secrets; ++i) secrets[i] = secrets[2 * i];
+  add_lpn_samples(toy, secrets.data(), 64, std::span(samples).first(count), {});
+  EXPECT_EQ(std::count(samples.begin(), samples.begin() + count, Block{}), count);
 }
 
 TEST(SilentOt, ACorruptLevelAbortsOrLeavesTheCorrelationRight) {
